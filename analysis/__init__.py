@@ -1,0 +1,1 @@
+"""Agreement, transcription comparison, scoring, exports and reports."""

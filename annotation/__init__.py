@@ -1,0 +1,1 @@
+"""Tiers, their file formats, pre-filling and the editor."""

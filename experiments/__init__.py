@@ -1,0 +1,1 @@
+"""Studies, stimuli, raters and their answers."""
