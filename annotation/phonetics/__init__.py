@@ -1,0 +1,1 @@
+"""Pronunciation, forced alignment and acoustic measures. Nothing here needs Django."""
