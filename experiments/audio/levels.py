@@ -1,0 +1,67 @@
+"""How loud a recording is, and whether it is silent or clipped."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from experiments.audio.sound import Sound
+
+TARGET_LUFS = -26.0
+SILENCE = 10 ** (-60 / 20)
+# Just below the largest positive value of 8-bit and of µ-law audio.
+FULL_SCALE = 0.98
+CLIPPED_SHARE = 1e-4
+GATING_BLOCK_SECONDS = 0.4
+
+
+@dataclass(frozen=True)
+class Levels:
+    """`peak` is linear with full scale at 1; `loudness` is in LUFS, and None for silence."""
+
+    peak: float
+    loudness: float | None
+    clipped_share: float
+
+    @property
+    def silent(self) -> bool:
+        return self.loudness is None
+
+    @property
+    def clipped(self) -> bool:
+        return self.clipped_share > CLIPPED_SHARE
+
+
+def measure_levels(sound: Sound) -> Levels:
+    """Measure a mono or stereo sound."""
+    high, low = sound.samples.max(axis=0), sound.samples.min(axis=0)
+    peak = float(max(high.max(), -low.min()))
+    swing = float((high / 2 - low / 2).max())
+    return Levels(
+        peak=peak,
+        loudness=_loudness(sound, swing) if swing >= SILENCE else None,
+        clipped_share=_clipped_share(sound) if peak >= FULL_SCALE else 0.0,
+    )
+
+
+def _loudness(sound: Sound, swing: float) -> float | None:
+    """ITU-R BS.1770 loudness per channel, since a mono file is played to both ears too."""
+    import pyloudnorm
+
+    # Measured at full scale, so that the standard's absolute gate spares quiet recordings.
+    samples = (sound.samples - sound.samples.mean(axis=0)) / swing
+    repeats = math.ceil((GATING_BLOCK_SECONDS * sound.rate + 1) / sound.frames)
+    if repeats > 1:
+        samples = np.tile(samples, (repeats, 1))
+    loudness = float(pyloudnorm.Meter(sound.rate).integrated_loudness(samples))
+    if not math.isfinite(loudness):
+        return None
+    return loudness + 20 * math.log10(swing) - 10 * math.log10(sound.channels)
+
+
+def _clipped_share(sound: Sound) -> float:
+    """Samples in flat runs at full scale, or beyond it, where lossy coding puts such runs."""
+    size = np.abs(sound.samples)
+    middle = size[1:-1]
+    flat = (middle >= FULL_SCALE) & (middle == size[:-2]) & (middle == size[2:])
+    return int(np.count_nonzero(flat | (middle > 1))) / size.size

@@ -1,0 +1,40 @@
+"""Decoded audio."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import soxr
+from numpy.typing import NDArray
+
+Samples = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Sound:
+    """Samples of shape (frames, channels), with full scale at 1, and their rate in Hz."""
+
+    samples: Samples
+    rate: int
+
+    @property
+    def frames(self) -> int:
+        return len(self.samples)
+
+    @property
+    def channels(self) -> int:
+        return int(self.samples.shape[1])
+
+    @property
+    def duration(self) -> float:
+        """In seconds."""
+        return self.frames / self.rate
+
+    def mono(self, rate: int | None = None) -> Samples:
+        """The mean of the channels as a flat array, at `rate` if one is given."""
+        mixed = self.samples if self.channels == 1 else self.samples.mean(axis=1, keepdims=True)
+        return Sound(mixed, self.rate).resampled(rate or self.rate).samples[:, 0]
+
+    def resampled(self, rate: int) -> "Sound":
+        if rate == self.rate:
+            return self
+        return Sound(soxr.resample(self.samples, self.rate, rate), rate)

@@ -1,0 +1,151 @@
+"""Tables of ratings: long (a row per score) or wide (a column per question)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from experiments.tables.columns import (
+    ColumnMapping,
+    Parsed,
+    empty_cells,
+    match_columns,
+    row_problems,
+    select,
+)
+from experiments.tables.names import KNOWN, simplify
+from experiments.tables.problems import Problem, quoted, raise_if_blocked
+from experiments.tables.reading import Source, Table, read_table
+from experiments.tables.scores import MISSING, read_scores
+
+REQUIRED = ("rater", "stimulus")
+RATING_FIELDS = (*REQUIRED, "question", "score", "group", "speaker", "condition", "excluded")
+# Numeric columns of a wide table that describe the trial or the rater rather than rate anything.
+NOT_QUESTIONS = KNOWN - {"score", "rating"} | {
+    *("id", "index", "row", "trial", "order", "position", "block", "session", "list", "repeat"),
+    *("age", "date", "time", "timestamp", "duration", "plays", "rt", "responsetime", "responsems"),
+}
+YES = frozenset({"true", "yes", "y", "1", "x", "wahr", "vrai"})
+NO = frozenset({"false", "no", "n", "0", "falsch", "faux"}) | MISSING
+
+
+def read_ratings(
+    source: Source,
+    mapping: ColumnMapping | None = None,
+    *,
+    questions: Sequence[str] | None = None,
+    labels: bool = False,
+    name: str | None = None,
+) -> pd.DataFrame:
+    """The ratings to analyse: as `parse_ratings`, without those marked `excluded`."""
+    parsed = parse_ratings(read_table(source, name), mapping, questions=questions, labels=labels)
+    raise_if_blocked(parsed.problems)
+    frame = parsed.frame
+    return frame[~frame["excluded"]].drop(columns="excluded") if "excluded" in frame else frame
+
+
+def parse_ratings(
+    table: Table,
+    mapping: ColumnMapping | None = None,
+    *,
+    questions: Sequence[str] | None = None,
+    labels: bool = False,
+) -> Parsed:
+    """One row per score, in the table's order, with repeats and without missing scores.
+
+    The columns are `rater`, `stimulus`, `question` and `score` (a float, or text if `labels`),
+    and `group`, `speaker`, `condition` and `excluded` (a bool) where the table has them.
+    `questions` names the columns of a wide table; by default they are the numeric ones.
+    """
+    columns, problems = match_columns(table, RATING_FIELDS, REQUIRED, mapping)
+    if "question" in columns and "score" not in columns:
+        columns, problems = match_columns(table, RATING_FIELDS, [*REQUIRED, "score"], mapping)
+    nothing = pd.DataFrame(columns=list(RATING_FIELDS[:4]))
+    if any(problem.kind == "column" for problem in problems):
+        return Parsed(nothing, columns, problems)
+    if "question" in columns:
+        frame = select(table, columns)
+    else:
+        if not questions and (mapping or {}).get("score"):
+            questions = [columns["score"]]
+        columns.pop("score", None)
+        headings, notes = _question_columns(table, columns, questions, labels)
+        problems += notes
+        if not headings:
+            return Parsed(nothing, columns, problems)
+        frame = _lengthen(table, columns, headings)
+    frame, found = _with_scores(table, frame, labels)
+    problems += found + empty_cells(table, frame, [*REQUIRED, "question"])
+    if "excluded" in frame:
+        frame["excluded"], found = _read_flags(table, frame["excluded"])
+        problems += found
+    if frame.empty and not any(problem.blocks for problem in problems):
+        problems.append(Problem("row", table.name, None, "It has no scores.", "Add some."))
+    fields = [field for field in RATING_FIELDS if field in frame]
+    text = {field: str for field in fields if frame[field].dtype == object}
+    return Parsed(frame[fields].astype(text), columns, list(dict.fromkeys(problems)))
+
+
+def _question_columns(
+    table: Table, columns: ColumnMapping, asked: Sequence[str] | None, labels: bool
+) -> tuple[list[str], list[Problem]]:
+    others = [heading for heading in table.cells.columns if heading not in columns.values()]
+    if asked:
+        remedy = f"Choose among {', '.join(map(quoted, others))}."
+        absent = [
+            Problem("column", table.name, None, f"There is no column {quoted(heading)}.", remedy)
+            for heading in asked
+            if heading not in others
+        ]
+        return [heading for heading in others if heading in asked], absent
+    headings = [
+        heading
+        for heading in others
+        if simplify(heading) not in NOT_QUESTIONS
+        and (labels or _is_mostly_numbers(table.cells[heading]))
+    ]
+    if not headings:
+        cause = "No column holds numeric scores."
+        remedy = "Add the columns “question” and “score”, or a column for each question."
+        return [], [Problem("column", table.name, None, cause, remedy)]
+    if unread := [heading for heading in others if heading not in headings]:
+        cause = f"These columns are not read as questions: {', '.join(map(quoted, unread))}."
+        remedy = "If one of them is, name the question columns."
+        return headings, [Problem("unread", table.name, None, cause, remedy, blocks=False)]
+    return headings, []
+
+
+def _is_mostly_numbers(cells: "pd.Series[str]") -> bool:
+    numbers, unclear = read_scores(cells)
+    return bool(np.isfinite(numbers).sum() >= max(unclear.sum(), 1))
+
+
+def _lengthen(table: Table, columns: ColumnMapping, headings: list[str]) -> pd.DataFrame:
+    frame = select(table, columns)
+    long = frame.iloc[np.repeat(np.arange(len(frame)), len(headings))]
+    questions = np.tile(np.array(headings, dtype=object), len(frame))
+    scores = table.cells[headings].to_numpy().ravel()
+    return long.assign(question=questions, score=scores)
+
+
+def _with_scores(
+    table: Table, frame: pd.DataFrame, labels: bool
+) -> tuple[pd.DataFrame, list[Problem]]:
+    if labels:
+        return frame[~frame["score"].isin(["", "NA", "N/A", "#N/A", "NaN"])], []
+    numbers, unclear = read_scores(frame["score"])
+    bad = frame[unclear]
+    causes = (
+        (row, f"The score {quoted(score)} for {quoted(question)} is not clearly a number.")
+        for row, score, question in zip(bad.index, bad["score"], bad["question"], strict=True)
+    )
+    remedy = "Write it like 4 or 3.5, with no thousands separator, or leave the cell empty."
+    return frame.assign(score=numbers)[~np.isnan(numbers)], row_problems(table, causes, remedy)
+
+
+def _read_flags(table: Table, cells: "pd.Series[str]") -> tuple["pd.Series[bool]", list[Problem]]:
+    words = {word: word.casefold() for word in cells.unique()}
+    odd = cells[cells.isin([word for word, plain in words.items() if plain not in YES | NO])]
+    causes = ((row, f"{quoted(word)} under “excluded” is unclear.") for row, word in odd.items())
+    flags = cells.isin([word for word, plain in words.items() if plain in YES])
+    return flags, row_problems(table, causes, "Write TRUE or FALSE.")

@@ -1,0 +1,193 @@
+"""Read CSV, TSV and workbooks into cells of text, keeping the rows' numbers."""
+
+import io
+import os
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+
+from experiments.errors import InputError
+from experiments.tables.escaping import unescape
+from experiments.tables.names import KNOWN, simplify
+from experiments.tables.problems import Problem
+
+Source = str | os.PathLike[str] | bytes | IO[bytes]
+
+TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".xlsx"})
+MAX_BYTES = 500_000_000
+MAX_ROWS = 5_000_000
+MAX_COLUMNS = 1_000
+MAX_CELLS = 100_000_000
+HEADER_WITHIN = 50
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_EDGES = re.compile(r"\A[\s\u200b\ufeff]+|(?<![\s\u200b\ufeff])[\s\u200b\ufeff]+\Z")
+
+
+@dataclass(frozen=True)
+class Table:
+    """`cells` holds text, "" where empty, and is indexed by the row a spreadsheet would show."""
+
+    name: str
+    cells: pd.DataFrame
+    problems: tuple[Problem, ...] = ()
+
+
+def read_table(source: Source, name: str | None = None) -> Table:
+    """Read a path, bytes or a binary file. `name` is what messages call it."""
+    if isinstance(source, str | os.PathLike):
+        with Path(source).open("rb") as file:
+            return read_table(file, name or os.fspath(source))
+    name = name or "The table"
+    data = source if isinstance(source, bytes) else source.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{name}: A table may have {MAX_BYTES // 10**6} MB at most. Split it.")
+    if data.startswith(WORKBOOK_SIGNATURES):
+        return _read_workbook(data, name)
+    return _below_header(_each_cell(_split_text(data, name), _clean_csv_cell), name)
+
+
+def check_size(rows: int, columns: int, name: str) -> None:
+    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        raise InputError(
+            f"{name}: A table may have {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns and "
+            f"{MAX_CELLS:,} cells at most. Split it."
+        )
+
+
+def clean(text: str) -> str:
+    """Text without blanks at its edges, in the one Unicode form in which ids are compared."""
+    return text.strip() if text.isascii() else _EDGES.sub("", unicodedata.normalize("NFC", text))
+
+
+def _clean_csv_cell(text: str) -> str:
+    return clean(unescape(text))
+
+
+def _split_text(data: bytes, name: str) -> pd.DataFrame:
+    import chardet
+    import clevercsv
+
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
+    if encoding is None:
+        raise InputError(f"{name}: This is not a table. Save it as CSV, TSV or XLSX.")
+    try:
+        start = data[:16_384].decode(encoding, "ignore")
+        dialect = clevercsv.Detector().detect(start, delimiters=[",", ";", "\t"])
+        separator = (dialect and dialect.delimiter) or ","
+        width = 1 + max((line.count(separator) for line in start.splitlines()), default=0)
+        check_size(max(data.count(b"\n"), data.count(b"\r")), 1, name)
+        return _parse(data, encoding, separator, width, name)
+    except UnicodeError:
+        raise InputError(f"{name}: Its text encoding is unclear. Save it as UTF-8.") from None
+
+
+def _parse(data: bytes, encoding: str, separator: str, width: int, name: str) -> pd.DataFrame:
+    check_size(1, width, name)
+    try:
+        frame = pd.read_csv(
+            io.BytesIO(data),
+            encoding=encoding,
+            sep=separator,
+            names=range(width),
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            nrows=MAX_CELLS // width + 1,
+        )
+    except pd.errors.ParserError as error:
+        if wider := re.search(r"line (\d+), saw (\d+)", str(error)):
+            return _parse(data, encoding, separator, max(int(wider[2]), width * 3 // 2), name)
+        opened = re.search(r"starting at row (\d+)", str(error))
+        place = f"{name}, row {int(opened[1]) + 1}" if opened else name
+        raise InputError(
+            f"{place}: A quotation mark is never closed. Close it, or save the table as XLSX."
+        ) from None
+    check_size(len(frame), width, name)
+    return frame
+
+
+def _read_workbook(data: bytes, name: str) -> Table:
+    """The first sheet with a known heading, or else the first that is not empty."""
+    from experiments.tables.workbooks import cell_text, read_sheets
+
+    chosen: tuple[str, Table] | None = None
+    titles, sheets = read_sheets(data, name, check_size)
+    for title, rows in sheets:
+        grid = _each_cell(pd.DataFrame(rows, dtype=object), lambda cell: clean(cell_text(cell)))
+        if (grid != "").to_numpy().any():
+            table = _below_header(grid, name)
+            known = _count_known(list(table.cells.columns))
+            chosen = (title, table) if known or not chosen else chosen
+            if known:
+                break
+    if chosen is None:
+        raise InputError(f"{name}: The table is empty. Give it a row of headings and some rows.")
+    title, table = chosen
+    if len(titles) == 1:
+        return table
+    cause = f"Only the sheet “{title}” of {len(titles)} is read."
+    note = Problem("sheet", name, None, cause, "Save others as files of their own.", blocks=False)
+    return Table(name, table.cells, (*table.problems, note))
+
+
+def _each_cell(grid: pd.DataFrame, convert: Callable[[Any], str]) -> pd.DataFrame:
+    """Convert each distinct value once: ratings repeat a few values a million times."""
+    columns = {}
+    for position, column in enumerate(grid.columns):
+        codes, values = pd.factorize(grid[column].to_numpy(), use_na_sentinel=False)
+        columns[position] = np.array([convert(value) for value in values], dtype=object)[codes]
+    return pd.DataFrame(columns, index=pd.RangeIndex(1, len(grid) + 1), dtype=object, copy=False)
+
+
+def _below_header(grid: pd.DataFrame, name: str) -> Table:
+    filled = grid.to_numpy() != ""
+    if not filled.any():
+        raise InputError(f"{name}: The table is empty. Give it a row of headings and some rows.")
+    grid = grid.loc[filled.any(axis=1), filled.any(axis=0)]
+    at = _find_header(grid.head(HEADER_WITHIN).to_numpy().tolist())
+    headings: list[str] = grid.iloc[at].tolist()
+    body = grid.iloc[at + 1 :]
+    # Files that were joined end to end repeat their header.
+    suspects = body[body.iloc[:, -1].to_numpy() == headings[-1]]
+    body = body.drop(suspects.index[(suspects.to_numpy() == headings).all(axis=1)])
+    counts = Counter(heading.casefold() for heading in headings if heading)
+    if twice := [heading for heading in headings if counts[heading.casefold()] > 1]:
+        raise InputError(
+            f"{name}, row {grid.index[at]}: Two columns are headed “{twice[0]}”. Rename one."
+        )
+    named = np.array([bool(heading) for heading in headings])
+    cells = body.loc[:, named].set_axis([heading for heading in headings if heading], axis=1)
+    beyond = body.iloc[:, np.flatnonzero(named)[-1] + 1 :]
+    problems = tuple(
+        Problem(
+            "row",
+            name,
+            int(row),
+            "The row has more cells than there are headings.",
+            "Put quotation marks around a cell that holds the separator, or add the heading.",
+        )
+        for row in beyond.index[(beyond.to_numpy() != "").any(axis=1)][:1000]
+    )
+    return Table(name, cells.rename_axis("row"), problems)
+
+
+def _find_header(rows: list[list[str]]) -> int:
+    """Skip titles: the header has known headings, or is the first row as full as most rows."""
+    widths = [sum(map(bool, row)) for row in rows]
+    usual = sorted(widths)[len(widths) // 2]
+    first_full = next(at for at, width in enumerate(widths) if width >= usual)
+    known = [_count_known(row) for row in rows]
+    best = known.index(max(known))
+    return best if known[best] > 1 or (known[best] and best <= first_full) else first_full
+
+
+def _count_known(row: list[str]) -> int:
+    return len(KNOWN.intersection(map(simplify, row)))

@@ -1,0 +1,82 @@
+"""Tables that list recordings, and tables that describe their speakers."""
+
+import os
+from pathlib import Path, PurePosixPath
+
+import pandas as pd
+
+from experiments.tables.columns import (
+    ColumnMapping,
+    Parsed,
+    empty_cells,
+    match_columns,
+    row_problems,
+    select,
+)
+from experiments.tables.problems import Problem, quoted, raise_if_blocked
+from experiments.tables.reading import Table, read_table
+
+STIMULUS_FIELDS = ("file", "stimulus", "speaker", "text", "condition", "role", "expected")
+SPEAKER_FIELDS = ("speaker",)
+
+
+def read_stimuli(
+    path: str | os.PathLike[str], mapping: ColumnMapping | None = None
+) -> pd.DataFrame:
+    """As `parse_stimuli`, with each recording's `path` (a Path) found from the table's folder."""
+    parsed = parse_stimuli(read_table(path), mapping)
+    raise_if_blocked(parsed.problems)
+    folder = Path(path).parent
+    paths = pd.Series([folder / file for file in parsed.frame["file"]], parsed.frame.index, object)
+    return parsed.frame.assign(path=paths)
+
+
+def parse_stimuli(table: Table, mapping: ColumnMapping | None = None) -> Parsed:
+    """Every one of STIMULUS_FIELDS ("" if not given), then the table's other columns."""
+    columns, problems = match_columns(table, STIMULUS_FIELDS, ["file"], mapping)
+    if "file" not in columns:
+        return Parsed(pd.DataFrame(columns=list(STIMULUS_FIELDS)), columns, problems)
+    frame = select(table, columns).reindex(columns=list(STIMULUS_FIELDS), fill_value="")
+    problems += empty_cells(table, frame, ["file"])
+    frame = frame[frame["file"] != ""].astype(object)
+    frame["file"] = [file.replace("\\", "/") for file in frame["file"]]
+    frame["stimulus"] = [
+        name or stem(file) for name, file in zip(frame["stimulus"], frame["file"], strict=True)
+    ]
+    remedy = "Delete one of the rows, or give each its own id in a column “stimulus”."
+    problems += _duplicates(table, frame["stimulus"], "stimulus", remedy)
+    if table.cells.empty:
+        problems.append(Problem("row", table.name, None, "It has no rows.", "List the files."))
+    return Parsed(_with_other_columns(frame, table, columns), columns, problems)
+
+
+def parse_speakers(table: Table, mapping: ColumnMapping | None = None) -> Parsed:
+    """`speaker`, then the table's other columns."""
+    columns, problems = match_columns(table, SPEAKER_FIELDS, ["speaker"], mapping)
+    if "speaker" not in columns:
+        return Parsed(pd.DataFrame(columns=["speaker"]), columns, problems)
+    frame = _with_other_columns(select(table, columns), table, columns).drop_duplicates()
+    problems += empty_cells(table, frame, ["speaker"])
+    frame = frame[frame["speaker"] != ""]
+    problems += _duplicates(table, frame["speaker"], "speaker", "Keep one row for each speaker.")
+    return Parsed(frame, columns, problems)
+
+
+def stem(file: str) -> str:
+    """A stimulus's default id. In `take.2` the ending is part of the name."""
+    path = PurePosixPath(file)
+    return path.stem if path.suffix[1:2].isalpha() else path.name
+
+
+def _with_other_columns(frame: pd.DataFrame, table: Table, columns: ColumnMapping) -> pd.DataFrame:
+    others = table.cells.drop(columns=list(columns.values()))
+    return frame.join(others, rsuffix=" (unmapped)").astype(str)
+
+
+def _duplicates(table: Table, names: "pd.Series[str]", noun: str, remedy: str) -> list[Problem]:
+    first_rows = {name: row for row, name in names.drop_duplicates().items()}
+    causes = (
+        (row, f"The {noun} {quoted(name)} is already in row {first_rows[name]}.")
+        for row, name in names[names.duplicated()].items()
+    )
+    return row_problems(table, causes, remedy, "duplicate")

@@ -1,0 +1,72 @@
+"""The cells of a spreadsheet workbook."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from experiments.errors import InputError
+
+MAX_UNPACKED_BYTES = 1_000_000_000
+MAX_CELLS = 25_000_000
+_FILLED_CELL = re.compile(rb'[<:]c (?:[^>]* )?r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
+
+Rows = list[list[Any]]
+
+
+def read_sheets(
+    data: bytes, name: str, check_size: Callable[[int, int, str], None]
+) -> tuple[list[str], Iterator[tuple[str, Rows]]]:
+    """The titles of the visible sheets, and their rows, read as they are asked for."""
+    damaged = InputError(
+        f"{name}: The workbook is damaged or has a password. Save it again as XLSX or CSV."
+    )
+    try:
+        if data.startswith(b"PK"):
+            check_size(*_extent(data, name), name)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError):
+        raise damaged from None
+    titles = [
+        sheet.name
+        for sheet in workbook.sheets_metadata
+        if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
+    ]
+
+    def sheets() -> Iterator[tuple[str, Rows]]:
+        try:
+            for title in titles:
+                yield title, workbook.get_sheet_by_name(title).to_python(skip_empty_area=False)
+        except CalamineError:
+            raise damaged from None
+
+    return titles, sheets()
+
+
+def cell_text(cell: object) -> str:
+    """What the spreadsheet shows: 7 rather than 7.0, and no binary rounding error."""
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+
+
+def _extent(data: bytes, name: str) -> tuple[int, int]:
+    """Rows and columns in use. The reader allocates the whole rectangle, however empty."""
+    rows, letters = 0, {b"A"}
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        too_large = sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES
+        for part in [] if too_large else archive.infolist():
+            with archive.open(part) as xml:
+                while chunk := xml.read(1 << 22):
+                    cells = _FILLED_CELL.findall(chunk + xml.readline(1 << 10))
+                    letters.update(column for column, _ in cells)
+                    rows = max(rows, max((int(row) for _, row in cells), default=0))
+    columns = max(sum((c - 64) * 26**i for i, c in enumerate(word[::-1])) for word in letters)
+    if too_large or rows * columns > MAX_CELLS:
+        raise InputError(
+            f"{name}: A workbook may span {MAX_CELLS:,} cells and unpack to "
+            f"{MAX_UNPACKED_BYTES // 10**9} GB at most. Delete stray cells, or save it as CSV."
+        )
+    return rows, columns
