@@ -1,0 +1,112 @@
+"""Annotation files of other tools, told apart by their extension."""
+
+import os
+from pathlib import Path, PurePath
+
+from annotation.formats import eaf_reading, eaf_writing, label_lists, textgrid, tidy
+from annotation.formats.companions import fold_companions
+from annotation.formats.label_lists import TIMIT_RATE
+from annotation.formats.overlaps import editable
+from annotation.formats.tidy import TIDY_COLUMNS, tidy_rows
+from annotation.formats.tracks import Document
+from annotation.tiers import Annotation, Item, Tier
+from experiments.errors import InputError
+
+__all__ = [
+    "READ_SUFFIXES",
+    "TIDY_COLUMNS",
+    "WRITE_SUFFIXES",
+    "editable",
+    "is_annotation_file",
+    "parse_annotation",
+    "read_annotation",
+    "read_document",
+    "render_annotation",
+    "tidy_rows",
+    "write_annotation",
+]
+
+READ_SUFFIXES = (".TextGrid", ".eaf", ".phn", ".wrd", ".lab", ".rec", ".ctm", ".txt")
+WRITE_SUFFIXES = (".TextGrid", ".eaf", ".csv")
+MAX_BYTES = 200_000_000
+
+_WRITERS = {".textgrid": textgrid.write, ".eaf": eaf_writing.write, ".csv": tidy.write}
+
+
+def is_annotation_file(name: str | os.PathLike[str]) -> bool:
+    return PurePath(name).suffix.lower() in map(str.lower, READ_SUFFIXES)
+
+
+def read_annotation(path: str | os.PathLike[str], rate: int = TIMIT_RATE) -> Annotation:
+    """`rate` is the sampling rate in which .phn and .wrd files count."""
+    return _annotation(read_document(path, rate))
+
+
+def parse_annotation(data: bytes, name: str, rate: int = TIMIT_RATE) -> Annotation:
+    """Read a file's content; `name` gives the format and appears in messages."""
+    return _annotation(_document(data, name, rate))
+
+
+def read_document(path: str | os.PathLike[str], rate: int = TIMIT_RATE) -> Document:
+    """Read a file's times and labels as columns, which is quicker than `read_annotation`."""
+    file = Path(path)
+    _check_size(file.stat().st_size, str(file))
+    return _document(file.read_bytes(), str(file), rate)
+
+
+def render_annotation(annotation: Annotation, suffix: str) -> bytes:
+    if suffix.lower() not in _WRITERS:
+        raise InputError(f"the name must end in one of {', '.join(WRITE_SUFFIXES)}.")
+    return _WRITERS[suffix.lower()](annotation)
+
+
+def write_annotation(annotation: Annotation, path: str | os.PathLike[str]) -> None:
+    file = Path(path)
+    try:
+        data = render_annotation(annotation, file.suffix)
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+    file.write_bytes(data)
+
+
+def _check_size(size: int, name: str) -> None:
+    if size > MAX_BYTES:
+        raise InputError(f"{name} is over {MAX_BYTES // 10**6} MB, the limit for an annotation.")
+
+
+def _document(data: bytes, name: str, rate: int) -> Document:
+    _check_size(len(data), name)
+    if not is_annotation_file(name):
+        raise InputError(f"{name}: the name must end in one of {', '.join(READ_SUFFIXES)}.")
+    if not data.strip(b"\0\t\n\r \xef\xbb\xbf\xfe\xff"):
+        raise InputError(f"{name}, line 1: the file is empty.")
+    try:
+        return _parse(data, name, rate)
+    except InputError as error:
+        raise InputError(f"{name}, {error}") from None
+
+
+def _parse(data: bytes, name: str, rate: int) -> Document:
+    match PurePath(name).suffix.lower():
+        case ".textgrid":
+            return textgrid.read(data, name)
+        case ".eaf":
+            return eaf_reading.read(data)
+        case ".phn":
+            return label_lists.read_timit(data, "phones", rate)
+        case ".wrd":
+            return label_lists.read_timit(data, "words", rate)
+        case ".ctm":
+            return label_lists.read_ctm(data)
+        case ".txt":
+            return label_lists.read_audacity(data)
+        case _:
+            return label_lists.read_lab(data)
+
+
+def _annotation(document: Document) -> Annotation:
+    tiers = [
+        Tier(t.name, t.kind, tuple(map(Item, t.starts, t.ends, t.labels)), t.span)
+        for t in document.tracks
+    ]
+    return Annotation(document.start, document.end, fold_companions(tiers))

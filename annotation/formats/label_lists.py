@@ -1,0 +1,157 @@
+"""Formats with one label a line: TIMIT, HTK, xwaves, Audacity and CTM."""
+
+from collections.abc import Iterator
+
+from annotation.formats.tracks import (
+    LATEST,
+    Document,
+    Track,
+    damage,
+    decode,
+    enclose,
+    excerpt,
+    seconds,
+)
+
+TIMIT_RATE = 16_000
+HTK_RATE = 10_000_000
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    return ((number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip())
+
+
+def _time(word: str, number: int, layout: str) -> float:
+    value = seconds(word)
+    if value is None:
+        raise damage(number, f"{excerpt(word)} is not a time. Each line must be: {layout}.")
+    return value
+
+
+def _fields(line: str, number: int, layout: str, least: int, splits: int = -1) -> list[str]:
+    fields = line.strip().split(None, splits)
+    if len(fields) < least:
+        raise damage(number, f"{excerpt(line)} is incomplete. Each line must be: {layout}.")
+    return fields
+
+
+def _span(fields: list[str], number: int, layout: str) -> tuple[float, float]:
+    start, end = _time(fields[0], number, layout), _time(fields[1], number, layout)
+    if end < start:
+        raise damage(number, f"the label ends at {fields[1]}, before it starts at {fields[0]}.")
+    return start, end
+
+
+def _regular(text: str, name: str, rate: int) -> Track | None:
+    """Read all lines at once if each is two whole numbers and a word, which is far quicker."""
+    words = text.strip().replace("\n", " \0 ").split()
+    count = (len(words) + 1) // 4
+    digits = "".join(words[0::4] + words[1::4])
+    if len(words) % 4 != 3 or words[3::4].count("\0") != count - 1 or not digits.isdecimal():
+        return None
+    starts, ends = ([float(word) / rate for word in words[i::4]] for i in (0, 1))
+    if "\0" in words[2::4] or max(ends) * rate >= LATEST or any(map(float.__gt__, starts, ends)):
+        return None
+    return Track(name, "interval", starts, ends, words[2::4])
+
+
+def read_timit(data: bytes, name: str, rate: int) -> Document:
+    layout = "first sample, last sample, label"
+    text = decode(data)
+    if track := _regular(text, name, rate):
+        return enclose([track])
+    track = Track(name)
+    for number, line in _lines(text):
+        fields = _fields(line, number, layout, 3, 2)
+        start, end = _span(fields, number, layout)
+        if not (start.is_integer() and end.is_integer()):
+            raise damage(number, "TIMIT times are whole samples. For seconds, name the file .lab.")
+        track.add(start / rate, end / rate, fields[2])
+    return enclose([track])
+
+
+def read_lab(data: bytes) -> Document:
+    """HTK counts in 100 ns. WaveSurfer and xwaves use the same extension, with seconds."""
+    text = decode(data)
+    if track := _regular(text, "labels", HTK_RATE):
+        return enclose([track])
+    lines = list(_lines(text))
+    if lines and lines[0][1].startswith("#!MLF!#"):
+        raise damage(1, "this is a master label file. Split it into one .lab per recording.")
+    for position, (_, line) in enumerate(lines):
+        if line.strip() == "#":
+            return _xwaves(lines[position + 1 :])
+    layout = "start, end, label"
+    rows = [(n, _fields(line, n, layout, 3, 2)) for n, line in lines]
+    spans = [_span(fields, number, layout) for number, fields in rows]
+    labels = [fields[2] for _, fields in rows]
+    # No recording lasts 100,000 s, and none less than as many times 100 ns.
+    if all(end < 100_000 for _, end in spans) and not all(f[1].isdecimal() for _, f in rows):
+        starts, ends = [start for start, _ in spans], [end for _, end in spans]
+        return enclose([Track("labels", "interval", starts, ends, labels)])
+    return _htk(spans, labels)
+
+
+def _htk(spans: list[tuple[float, float]], rests: list[str]) -> Document:
+    """After a label come its score and, where they begin, the labels of higher levels."""
+    levels = [Track("labels")]
+    for (start, end), rest in zip(spans, rests, strict=True):
+        first, *others = rest.split()
+        labels = [first, *(word for word in others if seconds(word) is None)]
+        levels += [Track(f"level {n + 1}") for n in range(len(levels), len(labels))]
+        for track, label in zip(levels, labels, strict=False):
+            track.add(start / HTK_RATE, end / HTK_RATE, label)
+        for track in levels[len(labels) :]:
+            track.ends[-1] = max(track.ends[-1], end / HTK_RATE)
+    return enclose(levels)
+
+
+def _xwaves(lines: list[tuple[int, str]]) -> Document:
+    layout = "end in seconds, colour, label"
+    track = Track("labels")
+    start = 0.0
+    for number, line in lines:
+        fields = _fields(line, number, layout, 2, 2)
+        end = _time(fields[0], number, layout)
+        if end < start:
+            raise damage(number, f"{fields[0]} s is earlier than the line before.")
+        track.add(start, end, "".join(fields[2:]))
+        start = end
+    return enclose([track])
+
+
+def read_audacity(data: bytes) -> Document:
+    layout = "start in seconds, tab, end in seconds, tab, label"
+    track = Track("labels")
+    for number, line in _lines(decode(data)):
+        if line.startswith("\\"):  # The frequency range of the label above.
+            continue
+        fields = line.strip(" ").split("\t", 2)
+        if len(fields) < 2:
+            fields = _fields(line, number, layout, 2, 2)
+        track.add(*_span(fields, number, layout), "".join(fields[2:]).strip())
+    if track.starts and track.starts == track.ends:
+        track.kind = "point"
+    return enclose([track])
+
+
+def read_ctm(data: bytes) -> Document:
+    """One tier for each recording and channel, or `words` if there is only one."""
+    layout = "recording, channel, start, duration, word"
+    tracks: dict[str, Track] = {}
+    for number, line in _lines(decode(data)):
+        if line.lstrip().startswith(";;"):
+            continue
+        fields = _fields(line, number, layout, 5)
+        start, duration = _time(fields[2], number, layout), _time(fields[3], number, layout)
+        if duration < 0:
+            raise damage(number, f"the duration, {fields[3]}, is negative.")
+        name = f"{fields[0]} {fields[1]}"
+        if name not in tracks:
+            tracks[name] = Track(name)
+        # Unrounded, 0.1 + 0.2 would overlap a word that starts at 0.3.
+        tracks[name].add(start, max(start, round(start + duration, 9)), fields[4])
+    found = list(tracks.values()) or [Track("")]
+    if len(found) == 1:
+        found[0].name = "words"
+    return enclose(found)

@@ -1,0 +1,170 @@
+"""The values of a Praat file, one after another, from its text or binary form.
+
+In the text forms only free-standing numbers, "strings" and <flags> count. Everything else, such
+as `xmin =`, is decoration, and `!` starts a comment. That is why one reader serves the long and
+the short form, and the many near misses that other tools write.
+"""
+
+import operator
+import re
+import struct
+
+from annotation.formats.tracks import LATEST, Track, damage, excerpt, seconds
+from experiments.errors import InputError
+
+_VALUE = re.compile(
+    r"""(?:\s++ | ![^\n]*+ | (?!\.\d)[^\s"<0-9+\-]\S*+)*+
+        ( "[^"]*+(?:""[^"]*+)*+"(?!\S) | <\w++> | \S++ | \Z )""",
+    re.VERBOSE,
+)
+# An interval exactly as Praat lays it out, or else the whole rest, which ends the search.
+_LONG = re.compile(
+    r" *+\n *+intervals \[[0-9]++\]: *+\n *+xmin = ([0-9.]++) *+\n *+xmax = ([0-9.]++) *+\n"
+    r' *+text = "([^"]*+)"(?!\S)|(?s:.+)'
+)
+_SHORT = re.compile(r'\n([0-9.]++)\n([0-9.]++)\n"([^"]*+)"(?!\S)|(?s:.+)')
+
+
+class TextValues:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.position = 0
+        self.latest = 0  # Where the value last read begins.
+
+    def fault(self, cause: str) -> InputError:
+        line = self.text.count("\n", 0, min(self.latest, len(self.text.rstrip()))) + 1
+        return damage(line, cause)
+
+    def _next(self) -> str:
+        match = _VALUE.match(self.text, self.position)
+        assert match  # The pattern also matches the end of the text.
+        self.latest, self.position = match.span(1)
+        return match[1]
+
+    def _unexpected(self, what: str, word: str) -> InputError:
+        if not word:
+            return self.fault(f"the file ends before {what}. It is cut off, or a size is too big.")
+        found = excerpt(word.strip('"') or word)
+        return self.fault(
+            f"expected {what}, but found {found}. A value is missing or mistyped, "
+            "or a size above is not the number of items that follow it."
+        )
+
+    def at_end(self) -> bool:
+        position = self.position
+        word = self._next()
+        self.position = position
+        return not word
+
+    def time(self, what: str) -> float:
+        word = self._next()
+        numerator, slash, denominator = word.rstrip(";").partition("/")
+        value, divisor = seconds(numerator), seconds(denominator) if slash else 1.0
+        if value is None or not divisor or abs(value / divisor) >= LATEST:
+            raise self._unexpected(what, word)
+        return value / divisor
+
+    def count(self, what: str) -> int:
+        word = self._next()
+        value = seconds(word)
+        if value is None or value < 0 or not value.is_integer():
+            raise self._unexpected(what, word)
+        return int(value)
+
+    def string(self, what: str) -> str:
+        word = self._next()
+        if not word.startswith('"'):
+            raise self._unexpected(what, word)
+        if len(word) < 2 or not word.endswith('"') or '"' in word[1:-1].replace('""', ""):
+            raise self.fault(
+                f'the quotes of {what} do not close properly. Write a " inside a label as "".'
+            )
+        return word[1:-1].replace('""', '"')
+
+    class_name = string
+
+    def exists(self) -> bool:
+        word = self._next()
+        if word.lower() not in ("<exists>", "<absent>"):
+            raise self._unexpected("<exists>", word)
+        return word.lower() == "<exists>"
+
+    def finish(self) -> None:
+        """Refuse labels beyond the declared sizes, which Praat would drop without a word."""
+        while word := self._next():
+            if word.startswith('"') and word.strip('"').strip():
+                raise self.fault(
+                    f"{excerpt(word.strip(chr(34)))} follows the last declared item. "
+                    "Correct the size of the last tier or the number of tiers."
+                )
+
+    def regular_intervals(self, track: Track, count: int) -> bool:
+        """Read a whole tier at once if it is laid out as Praat does it, which is far quicker."""
+        stop = self.text.find('Tier"', self.position)
+        block = self.text[self.position : stop if stop >= 0 else None]
+        parts = (_LONG if "[" in block[:30] else _SHORT).split(block, count)
+        if len(parts) != 4 * count + 1 or parts[-2] is None:
+            return False
+        start_words, end_words = parts[1::4], parts[2::4]
+        try:
+            ends = list(map(float, end_words))
+            if start_words[1:] == end_words[:-1]:
+                starts = [float(start_words[0]), *ends[:-1]]
+            else:
+                starts = list(map(float, start_words))
+        except ValueError:
+            return False
+        if ends[-1] >= LATEST or any(map(operator.ge, starts, ends)) or ends != sorted(ends):
+            return False
+        track.starts, track.ends, track.labels = starts, ends, parts[3::4]
+        self.position += len(block) - len(parts[-1])
+        return True
+
+
+class BinaryValues:
+    def __init__(self, data: bytes, position: int) -> None:
+        self.data = data
+        self.position = position
+
+    def fault(self, cause: str) -> InputError:
+        return InputError(f"byte {self.position}: {cause}")
+
+    def _take(self, size: int, what: str) -> bytes:
+        if self.position + size > len(self.data):
+            raise self.fault(f"the file ends before {what}. It is cut off or damaged.")
+        self.position += size
+        return self.data[self.position - size : self.position]
+
+    def time(self, what: str) -> float:
+        value: float = struct.unpack(">d", self._take(8, what))[0]
+        if not abs(value) < LATEST:
+            raise self.fault(f"{what} is not a time.")
+        return value + 0.0
+
+    def count(self, what: str) -> int:
+        return int.from_bytes(self._take(4, what))
+
+    def class_name(self, what: str) -> str:
+        return self._take(self._take(1, what)[0], what).decode("latin-1")
+
+    def string(self, what: str) -> str:
+        length = int.from_bytes(self._take(2, what))
+        if length < 0xFFFF:
+            return self._take(length, what).decode("latin-1").replace("\0", "")
+        # UTF-16 follows. Its length counts characters, of which some take two units.
+        units = bytearray()
+        for _ in range(int.from_bytes(self._take(2, what))):
+            units += self._take(2, what)
+            if 0xD8 <= units[-2] <= 0xDB:
+                units += self._take(2, what)
+        try:
+            return units.decode("utf-16-be").replace("\0", "")
+        except UnicodeDecodeError:
+            raise self.fault(f"{what} is not valid text.") from None
+
+    def exists(self) -> bool:
+        return self._take(1, "the tiers") != b"\0"
+
+    def finish(self) -> None:
+        if self.data[self.position :].strip(b"\0\r\n"):
+            raise self.fault("more data follows the last declared item.")

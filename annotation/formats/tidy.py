@@ -1,0 +1,22 @@
+"""An annotation as a table with one row per item. Pauses are left out."""
+
+from collections.abc import Iterator
+
+from annotation.tiers import Annotation
+
+TIDY_COLUMNS = ("tier", "kind", "start", "end", "label", "canonical", "change", "grade", "note")
+
+
+def tidy_rows(annotation: Annotation) -> Iterator[tuple[str | float | None, ...]]:
+    for tier in annotation.tiers:
+        for item in tier.items:
+            if tier.kind == "point" or not item.is_blank:
+                details = item.canonical, item.change, item.grade, item.note
+                yield tier.name, tier.kind, item.start, item.end, item.label, *details
+
+
+def write(annotation: Annotation) -> bytes:
+    # Importing the tables package loads pandas, which reading annotations does without.
+    from experiments.tables import csv_chunks
+
+    return "".join(csv_chunks(TIDY_COLUMNS, tidy_rows(annotation))).encode()
