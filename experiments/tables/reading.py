@@ -79,6 +79,8 @@ def _split_text(data: bytes, name: str) -> pd.DataFrame:
         raise InputError(f"{name}: This is not a table. Save it as CSV, TSV or XLSX.")
     try:
         start = data[:16_384].decode(encoding, "ignore")
+        if "\0" in data.decode(encoding):
+            raise UnicodeError
         dialect = clevercsv.Detector().detect(start, delimiters=[",", ";", "\t"])
         separator = (dialect and dialect.delimiter) or ","
         width = 1 + max((line.count(separator) for line in start.splitlines()), default=0)

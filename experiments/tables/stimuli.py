@@ -70,7 +70,8 @@ def stem(file: str) -> str:
 
 def _with_other_columns(frame: pd.DataFrame, table: Table, columns: ColumnMapping) -> pd.DataFrame:
     others = table.cells.drop(columns=list(columns.values()))
-    return frame.join(others, rsuffix=" (unmapped)").astype(str)
+    others = others.rename(columns={field: f"{field} (unmapped)" for field in frame.columns})
+    return frame.join(others).astype(str)
 
 
 def _duplicates(table: Table, names: "pd.Series[str]", noun: str, remedy: str) -> list[Problem]:

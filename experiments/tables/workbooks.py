@@ -40,7 +40,8 @@ def read_sheets(
     def sheets() -> Iterator[tuple[str, Rows]]:
         try:
             for title in titles:
-                yield title, workbook.get_sheet_by_name(title).to_python(skip_empty_area=False)
+                sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
+                yield title, sheet.to_python(skip_empty_area=False)
         except CalamineError:
             raise damaged from None
 
