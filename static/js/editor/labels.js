@@ -1,0 +1,69 @@
+/**
+ * Edits to what items say: labels, grades and points.
+ * @import {Annotation, Item, Tier} from "./items.js"
+ */
+import { amend, indexAt, isSegment, markAt, splice } from "./items.js";
+
+/** Whether a tier was pre-filled with what should have been spoken. @param {Tier} tier */
+export const hasCanonical = (tier) => tier.items.some((item) => item.canonical !== undefined);
+
+/**
+ * Change a label. Where the tier has a canonical form, a label in a pause is an insertion.
+ * @param {Annotation} annotation @param {number} tier @param {number} index @param {string} label
+ */
+export function relabel(annotation, tier, index, label) {
+  const item = annotation.tiers[tier].items[index];
+  const inserted = label && hasCanonical(annotation.tiers[tier]);
+  const canonical = item.canonical ?? (inserted ? "" : undefined);
+  return amend(annotation, tier, index, {
+    label,
+    canonical,
+    variant: item.variant && label !== canonical,
+    grade: label || canonical ? item.grade : undefined,
+  });
+}
+
+/**
+ * Add a point, or relabel the one that is there.
+ * @param {Annotation} annotation @param {number} tier @param {number} time @param {string} label
+ */
+export function setPoint(annotation, tier, time, label) {
+  const existing = markAt(annotation.tiers[tier], time);
+  if (existing >= 0) return relabel(annotation, tier, existing, label);
+  const at = indexAt(annotation.tiers[tier].items, time) + 1;
+  const added = splice(annotation, tier, at, 0, [{ start: time, end: time, label: "" }]);
+  return relabel(added, tier, at, label);
+}
+
+/**
+ * Delete a segment or point. One that was expected stays, without a label, as a deletion.
+ * @param {Annotation} annotation @param {number} tier @param {number} index
+ */
+export function erase(annotation, tier, index) {
+  const { kind, items } = annotation.tiers[tier];
+  if (kind === "point" && !items[index].canonical) return splice(annotation, tier, index, 1, []);
+  return relabel(annotation, tier, index, "");
+}
+
+/** @param {Item} item */
+export const isUngraded = (item) => isSegment(item) && !item.grade;
+
+/** @param {Annotation} annotation @param {number} tier */
+export function gradeRestGood(annotation, tier) {
+  const { items } = annotation.tiers[tier];
+  /** @type {Item[]} */
+  const graded = items.map((item) => (isUngraded(item) ? { ...item, grade: "good" } : item));
+  return splice(annotation, tier, 0, items.length, graded);
+}
+
+/**
+ * The one label of a set that was meant by what was typed ("p" for PA, "3" for B3), or the text.
+ * @param {string} typed @param {string[]} labels
+ */
+export function completed(typed, labels) {
+  if (!typed || labels.includes(typed)) return typed;
+  const part = typed.toLowerCase();
+  const starting = labels.filter((label) => label.toLowerCase().startsWith(part));
+  const fitting = starting.length ? starting : labels.filter((label) => label.includes(typed));
+  return fitting.length === 1 ? fitting[0] : typed;
+}

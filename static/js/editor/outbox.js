@@ -1,0 +1,130 @@
+/**
+ * Edits on their way to the server.
+ *
+ * Each edit is written to localStorage before anything else happens, under a key of its own and
+ * naming the revision it builds on. Sending one twice does no harm, so any tab may send any edit:
+ * that is how those of a closed tab arrive. The server sets aside an edit whose base is stale.
+ * @import {Change} from "./changes.js"
+ * @typedef {{url: string, order: number, key: string, base: string, changes: Change[]}} Edit
+ */
+import { Rejection, request } from "./server.js";
+
+const PREFIX = "earpanel.edit.v1.";
+const QUIET_MS = 250;
+const RETRY_MS = { first: 500, longest: 8000 };
+const BATCH = { edits: 200, items: 10_000 };
+const SET_ASIDE = 409;
+
+/**
+ * Send the first edits of a queue and take them off it. Tells whether they were set aside.
+ * @param {Edit[]} queue
+ */
+async function sendBatch(queue) {
+  let items = 0;
+  const batch = queue.slice(0, BATCH.edits).filter(({ changes }, position) => {
+    items += changes.reduce((sum, change) => sum + change.insert.length, 0);
+    return position === 0 || items <= BATCH.items;
+  });
+  const revisions = batch.map(({ key, base, changes }) => ({ key, base, changes }));
+  let setAside = false;
+  try {
+    await request(`${batch[0].url}revisions/`, "POST", { revisions });
+  } catch (error) {
+    if (!(error instanceof Rejection && error.status === SET_ASIDE)) throw error;
+    setAside = true;
+  }
+  for (const edit of batch) {
+    localStorage.removeItem(PREFIX + edit.key);
+    if (queue[0] === edit) queue.shift();
+  }
+  return setAside;
+}
+
+/** The edits that this browser still holds, in order, by the layer's address. */
+export function leftovers() {
+  /** @type {Edit[]} */
+  const edits = Object.entries(localStorage)
+    .filter(([name]) => name.startsWith(PREFIX))
+    .map(([, value]) => JSON.parse(value));
+  /** @type {Map<string, Edit[]>} */
+  const queues = new Map(edits.map(({ url }) => [url, []]));
+  for (const edit of edits.sort((a, b) => a.order - b.order)) queues.get(edit.url)?.push(edit);
+  return queues;
+}
+
+/** Send what earlier tabs left behind. @param {Edit[]} queue */
+export async function deliver(queue) {
+  while (queue.length) await sendBatch(queue);
+}
+
+export class Outbox {
+  /** @type {Edit[]} */ #queue = [];
+  /** @type {Set<Edit>} */ #unstored = new Set();
+  /** @type {Promise<void> | undefined} */ #sending;
+  #timer = 0;
+  #order = Date.now();
+  #delay = RETRY_MS.first;
+  /** Why the last attempt failed. @type {Error | undefined} */
+  fault;
+  /** Whether the server has set this tab's edits aside. */
+  setAside = false;
+  onChange = () => {};
+
+  /** @param {string} url @param {string} head The revision that the next edit builds on. */
+  constructor(url, head) {
+    this.url = url;
+    this.head = head;
+    addEventListener("online", () => this.flush());
+    addEventListener("pagehide", () => this.pending && sendBatch(this.#queue).catch(() => {}));
+    addEventListener("beforeunload", (event) => this.atRisk && event.preventDefault());
+  }
+
+  get pending() {
+    return this.#queue.length;
+  }
+
+  /** Whether an unsent edit exists only in this tab, because the browser's storage is full. */
+  get atRisk() {
+    return this.#queue.some((edit) => this.#unstored.has(edit));
+  }
+
+  /** @param {Change[]} changes */
+  add(changes) {
+    const key = crypto.getRandomValues(new Uint32Array(4)).reduce((a, n) => a + n.toString(36), "");
+    this.#order = Math.max(this.#order + 1, Date.now());
+    const edit = { url: this.url, order: this.#order, key, base: this.head, changes };
+    this.head = key;
+    this.#queue.push(edit);
+    try {
+      localStorage.setItem(PREFIX + key, JSON.stringify(edit));
+    } catch {
+      this.#unstored.add(edit);
+    }
+    this.#timer ||= setTimeout(() => this.flush(), QUIET_MS);
+    this.onChange();
+  }
+
+  /** Try to send everything now. Afterwards `pending` tells whether that worked. */
+  flush() {
+    clearTimeout(this.#timer);
+    this.#timer = 0;
+    this.#sending ??= this.#send().finally(() => {
+      this.#sending = undefined;
+      this.onChange();
+    });
+    return this.#sending;
+  }
+
+  async #send() {
+    try {
+      while (this.pending) this.setAside = await sendBatch(this.#queue);
+      this.fault = undefined;
+      this.#unstored.clear();
+      this.#delay = RETRY_MS.first;
+    } catch (error) {
+      this.fault = /** @type {Error} */ (error);
+      this.#timer ||= setTimeout(() => this.flush(), this.#delay);
+      this.#delay = Math.min(2 * this.#delay, RETRY_MS.longest);
+    }
+  }
+}

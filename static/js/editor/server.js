@@ -1,0 +1,40 @@
+/** Requests to the layer's endpoints. */
+
+const TIMEOUT_MS = 30_000;
+/** Browsers finish a small request after its tab has closed. */
+const KEEPALIVE_CHARACTERS = 15_000;
+
+/** The server understood a request and said no. Trying again will not help. */
+export class Rejection extends Error {
+  /** @param {number} status @param {string} message */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/**
+ * @param {string} url @param {"GET" | "POST" | "DELETE"} [method] @param {object} [data]
+ * @returns {Promise<any>}
+ */
+export async function request(url, method = "GET", data = undefined) {
+  const body = JSON.stringify(data);
+  const token = document.querySelector("[name=csrfmiddlewaretoken]")?.getAttribute("value") ?? "";
+  const response = await fetch(url, {
+    method,
+    body,
+    headers: {
+      Accept: "application/json",
+      "Content-Type": "application/json",
+      "X-CSRFToken": token,
+    },
+    keepalive: body?.length < KEEPALIVE_CHARACTERS,
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
+  if (response.status >= 500 || [408, 429].includes(response.status)) {
+    throw new Error("The server is not answering.");
+  }
+  if (response.ok) return response.json();
+  const { detail } = await response.json().catch(() => ({}));
+  throw new Rejection(response.status, detail ?? `The server refused (${response.status}).`);
+}
