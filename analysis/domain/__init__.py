@@ -1,0 +1,1 @@
+"""Plain functions that pages, endpoints, commands and tasks share."""

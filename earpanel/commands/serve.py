@@ -1,0 +1,96 @@
+"""`earpanel serve`: the web server and the workers, under one supervisor."""
+
+import argparse
+import http.client
+import os
+import socket
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+
+from earpanel.commands import web
+from earpanel.folder import remember_address
+from earpanel.site import open_site
+from earpanel.supervision import Supervisor
+from experiments.errors import InputError
+
+LOOPBACK = ("127.0.0.1", "localhost")
+START_SECONDS = 120
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    web.add_arguments(parser)
+    parser.add_argument(
+        "--url", help="the address that people use, if not the local one (EARPANEL_URL)"
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    prepare(args)
+    serve(args, when_ready=_print_links)
+
+
+def prepare(args: argparse.Namespace) -> None:
+    """Check the address, then load Django and migrate."""
+    if args.url:
+        os.environ["EARPANEL_URL"] = args.url
+    public = os.environ.get("EARPANEL_URL", "").rstrip("/")
+    if args.host not in LOOPBACK and not public:
+        raise InputError(
+            f"With --host {args.host}, give the address that people will use too, "
+            f"such as --url http://{socket.gethostname()}:{args.port}"
+        )
+    try:
+        socket.create_server((args.host, args.port)).close()
+    except OSError as error:
+        raise InputError(
+            f"Cannot listen on {args.host}, port {args.port} ({os.strerror(error.errno or 0)}). "
+            "Choose another port with --port."
+        ) from error
+    os.environ["EARPANEL_URL"] = public
+    if not public:
+        remember_address(f"http://127.0.0.1:{args.port}")
+    open_site()
+    if public:
+        remember_address(public)
+
+
+def serve(args: argparse.Namespace, when_ready: Callable[[], None]) -> None:
+    """Run until interrupted. `when_ready` is called once the site answers."""
+    from django.conf import settings
+    from django.db import connection
+
+    commands = [
+        ["web", f"--host={args.host}", f"--port={args.port}", f"--processes={args.processes}"],
+        ["worker", "quick"],
+        *[["worker", "heavy"]] * min(max((os.cpu_count() or 1) // 2, 1), 4),
+        *([["dispatch"]] if settings.REDIS_URL else []),
+    ]
+    with suppress(KeyboardInterrupt), Supervisor(commands) as supervisor:
+        _wait_until_healthy("127.0.0.1" if args.host == "0.0.0.0" else args.host, args.port)
+        when_ready()
+        sys.stdout.flush()
+        connection.close()
+        print(f"Data is kept in {settings.DATA_DIR}. Stop with Ctrl+C.", file=sys.stderr)
+        supervisor.watch()
+
+
+def _wait_until_healthy(host: str, port: int) -> None:
+    deadline = time.monotonic() + START_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(OSError), closing(http.client.HTTPConnection(host, port, timeout=30)) as site:
+            site.request("GET", "/healthz", headers={"Host": "localhost"})
+            if site.getresponse().status == 200:
+                return
+        time.sleep(0.1)
+    raise InputError("The web server did not start. The messages above say why.")
+
+
+def _print_links() -> None:
+    from experiments.domain.first_account import first_account_link
+    from experiments.domain.links import absolute
+
+    print(f"Earpanel is running at {absolute('/')}")
+    if link := first_account_link():
+        print(f"Make the first account with this one-time link: {link}")

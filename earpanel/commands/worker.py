@@ -1,0 +1,39 @@
+"""`earpanel worker`: runs one queue's jobs, through Celery if there is a Redis."""
+
+import argparse
+import os
+import threading
+from functools import partial
+
+from earpanel.checkpoints import keep_checkpointing
+from earpanel.site import load_django
+from earpanel.supervision import exit_with_supervisor
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("queue", choices=["quick", "heavy"], help="statistics, or work on audio")
+
+
+def run(args: argparse.Namespace) -> None:
+    exit_with_supervisor()
+    # Raters come first: a worker takes one core at most, and only what the web server leaves.
+    for library in ("OMP", "OPENBLAS"):
+        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+    if hasattr(os, "nice"):
+        os.nice(15 if args.queue == "heavy" else 5)
+    load_django()
+    from django.conf import settings
+    from django.db import connection
+
+    from earpanel.celery import app
+    from earpanel.dispatching import keep_dispatching, run_next_job
+    from experiments.domain.job_kinds import Queue
+
+    if args.queue == "quick" and connection.vendor == "sqlite":
+        database = connection.settings_dict["NAME"]
+        threading.Thread(target=keep_checkpointing, args=[database], daemon=True).start()
+    if not settings.REDIS_URL:
+        keep_dispatching(partial(run_next_job, Queue(args.queue)))
+    name = f"{args.queue}.{os.getpid()}@%h"
+    alone = ["--pool=solo", "--without-gossip", "--without-mingle", "--without-heartbeat"]
+    app.worker_main(["--quiet", "worker", "--queues", args.queue, "--hostname", name, *alone])

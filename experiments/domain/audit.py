@@ -1,0 +1,15 @@
+"""The record of who exported, excluded or deleted what."""
+
+from django.contrib.auth.models import AbstractBaseUser, AnonymousUser
+
+from experiments.models import Event, Study
+
+# A signed-in user, or words such as "command line".
+Actor = AbstractBaseUser | AnonymousUser | str
+COMMAND_LINE = "command line"
+
+
+def record(study: Study, actor: Actor, action: str, detail: str = "") -> None:
+    Event.objects.create(
+        study=study, study_name=study.name, actor=str(actor), action=action, detail=detail
+    )

@@ -1,0 +1,151 @@
+"""Finding the jobs that are due, and running one under a lease."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
+from uuid import uuid4
+
+from django.db import Error, connection, transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from experiments.domain.job_kinds import Kind, LeaseLost, Queue, Run, kinds
+from experiments.domain.jobs import PENDING, Topic, request
+from experiments.errors import InputError
+from experiments.models import Job
+
+LEASE = timedelta(seconds=15)
+LONGEST_BACKOFF = 600  # seconds
+CRASHED = "The worker stopped while it ran this job. It will be tried again."
+
+log = logging.getLogger(__name__)
+
+
+def _after(seconds: float) -> datetime:
+    return timezone.now() + timedelta(seconds=seconds)
+
+
+def _unleased() -> QuerySet[Job]:
+    return Job.objects.filter(PENDING, Q(lease=None) | Q(lease_until__lt=timezone.now()))
+
+
+def relay_changes() -> None:
+    """Turn announced changes into requests for the jobs that follow them."""
+    for change in Job.objects.filter(PENDING, kind__in=[topic.value for topic in Topic]):
+        with transaction.atomic():
+            unsettled = Job.objects.filter(id=change.id, settled__lt=change.owed)
+            if unsettled.update(settled=change.owed, owed_since=None):
+                for name, kind in kinds().items():
+                    if change.kind in kind.follows:
+                        request(name, change.study_id)
+
+
+def due_jobs(queue: Queue) -> list[Job]:
+    """The queue's jobs that may start now, most urgent first."""
+    in_queue = {name: kind for name, kind in kinds().items() if kind.queue == queue}
+    now = timezone.now()
+
+    def has_waited(job: Job) -> bool:
+        kind = in_queue[job.kind]
+        return (
+            job.owed_since is None
+            or job.requested_at is None
+            or (now - job.requested_at).total_seconds() >= kind.quiet
+            or (now - job.owed_since).total_seconds() >= kind.longest
+        )
+
+    rested = _unleased().filter(kind__in=in_queue).exclude(not_before__gt=now)
+    return sorted(
+        filter(has_waited, rested),
+        key=lambda job: (job.attempts > 1, -in_queue[job.kind].priority, job.owed_since or now),
+    )
+
+
+def run_job(job_id: int) -> None:
+    """Run the job if it is still owed and nobody else has it. Its failure is only recorded."""
+    if claimed := _claim(job_id):
+        kind, run = claimed
+        try:
+            _perform(kind, run)
+        except Exception as error:
+            log.exception("Job %s (%s) of study %s failed", run.job_id, kind.title, run.study_id)
+            run.row.update(
+                lease=None,
+                error=f"{type(error).__name__}: {error}",
+                not_before=_after(_backoff(run.attempt)),
+            )
+
+
+def run_owed_jobs(*names: str) -> None:
+    """Run all that is owed, or all of these kinds, here and now. Unexpected errors are raised."""
+    while True:
+        relay_changes()
+        owed = _unleased().filter(kind__in=names or kinds()).order_by("id")
+        if not (job_ids := list(owed.values_list("id", flat=True))):
+            return
+        for claimed in filter(None, map(_claim, job_ids)):
+            _perform(*claimed)
+
+
+def _backoff(attempt: int) -> float:
+    return float(min(2 ** min(attempt, 20), LONGEST_BACKOFF))
+
+
+@transaction.atomic
+def _claim(job_id: int) -> tuple[Kind, Run] | None:
+    job = _unleased().select_for_update().filter(id=job_id).first()
+    if job is None:
+        return None
+    if job.lease:
+        job.error = CRASHED
+    job.lease = lease = uuid4()
+    job.lease_until = timezone.now() + LEASE
+    job.attempts += 1
+    # Set now, because a crash would leave nobody to set it.
+    job.not_before = _after(_backoff(job.attempts))
+    job.owed_since = job.sent_at = None
+    job.progress = job.progress_total = 0
+    job.save()
+    return kinds()[job.kind], Run(job.id, job.study_id, job.key, job.owed, job.attempts, lease)
+
+
+def _perform(kind: Kind, run: Run) -> None:
+    started = time.monotonic()
+    refusal = ""
+    try:
+        with _renewing(run):
+            kind.work(run)
+    except LeaseLost:
+        return
+    except InputError as error:
+        refusal = str(error)
+    # A job that follows a stream of answers rests, so that it leaves raters most of the machine.
+    rest = min(2 * (time.monotonic() - started), LONGEST_BACKOFF) if kind.follows else 0
+    run.row.update(
+        settled=run.version,
+        lease=None,
+        attempts=0,
+        error=refusal,
+        not_before=_after(rest),
+        finished_at=timezone.now(),
+    )
+
+
+@contextmanager
+def _renewing(run: Run) -> Iterator[None]:
+    finished = threading.Event()
+
+    def renew() -> None:
+        while not finished.wait(LEASE.total_seconds() / 3):
+            with suppress(Error):
+                run.row.update(lease_until=timezone.now() + LEASE)
+            connection.close()
+
+    threading.Thread(target=renew, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()

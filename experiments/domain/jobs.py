@@ -1,0 +1,59 @@
+"""Asking for background work. The database is the list; requests never touch the broker."""
+
+from enum import StrEnum
+
+from django.db import connection
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from experiments.models import Job, Study
+
+
+class Topic(StrEnum):
+    """What can change in a study. Each kind of job says which topics it follows."""
+
+    RATINGS = "changed.ratings"  # answers, exclusions
+    DESIGN = "changed.design"  # settings, questions, groups
+    STIMULI = "changed.stimuli"  # stimuli, their texts, speakers
+    LAYERS = "changed.layers"  # pre-fills, submitted layers, label sets
+
+
+PENDING = Q(owed__gt=F("settled"))
+
+# One statement, because every answer runs it and two first requests may race.
+_REQUEST = """
+    INSERT INTO experiments_job AS job (study_id, kind, key, owed, settled, owed_since,
+        requested_at, attempts, progress, progress_total, error)
+    VALUES (%s, %s, %s, 1, 0, %s, %s, 0, 0, 0, '')
+    ON CONFLICT (study_id, kind, key) DO UPDATE SET owed = job.owed + 1,
+        owed_since = COALESCE(job.owed_since, excluded.owed_since),
+        requested_at = excluded.requested_at
+"""
+
+
+def request(kind: str, study_id: int, key: str = "") -> None:
+    """Owe one more run. Call it in the transaction that makes the work necessary."""
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    with connection.cursor() as cursor:
+        cursor.execute(_REQUEST, [study_id, kind, key, now, now])
+
+
+def announce(topic: Topic, study_id: int) -> None:
+    """Owe a run of every job that follows the topic.
+
+    Call it last in its transaction: on PostgreSQL the study's raters wait for the same row.
+    """
+    request(topic.value, study_id)
+
+
+def is_pending(study: Study, *kinds: str) -> bool:
+    """Whether work of these kinds is owed. Topics count as kinds."""
+    return study.jobs.filter(PENDING, kind__in=[str(kind) for kind in kinds]).exists()
+
+
+def failed_jobs(study: Study) -> QuerySet[Job]:
+    return study.jobs.exclude(error="")
+
+
+def retry(jobs: QuerySet[Job]) -> None:
+    jobs.update(owed=F("owed") + 1, not_before=None, sent_at=None, attempts=0, error="")

@@ -1,0 +1,169 @@
+"""Making, changing, opening and deleting a study."""
+
+from functools import partial
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.core.files.storage import default_storage
+from django.db import models, transaction
+
+from experiments.domain.audit import Actor, record
+from experiments.domain.jobs import Topic, announce
+from experiments.domain.presets import DEFAULT_PRESET, default_texts, preset_questions
+from experiments.errors import InputError
+from experiments.models import Answer, Group, Member, Question, Rater, Role, Study, Trial
+
+DEFAULT_GROUP = "listeners"
+# What raters hear, and how, cannot change under their answers.
+FIXED_ONCE_RATED = ("match_loudness", "hear_to_end", "max_plays", "seed")
+
+
+def save_valid(row: models.Model) -> None:
+    try:
+        row.clean_fields()
+        row.full_clean()
+    except ValidationError as error:
+        causes = (
+            text if name == "__all__" else f"{name}: {text}"
+            for name, texts in error.message_dict.items()
+            for text in texts
+        )
+        raise InputError(" ".join(causes)) from error
+    row.save()
+
+
+def apply_changes(row: models.Model, values: dict[str, Any]) -> set[str]:
+    """Set the values, unsaved, and return the names of those that differ."""
+    changed = {name for name, value in values.items() if getattr(row, name) != value}
+    for name in changed:
+        setattr(row, name, values[name])
+    return changed
+
+
+def lock_study(study_id: int) -> Study:
+    """Hold the study's row until the transaction ends, without blocking rows that refer to it."""
+    return Study.objects.select_for_update(no_key=True).get(id=study_id)
+
+
+@transaction.atomic
+def create_study(
+    name: str,
+    language: str = "en",
+    *,
+    owner: User | None = None,
+    wording: str = "",
+    preset: str | None = DEFAULT_PRESET,
+    group: str | None = DEFAULT_GROUP,
+) -> Study:
+    """`wording` is the listeners' language, if it is not that of the recordings."""
+    study = Study(name=name.strip(), language=language.strip().lower().replace("_", "-"))
+    save_valid(study)
+    apply_changes(study, default_texts(wording or study.language))
+    study.save()
+    if owner:
+        Member.objects.create(study=study, user=owner, owner=True)
+    for question in preset_questions(preset, wording or study.language) if preset else []:
+        question.study = study
+        save_valid(question)
+    if group:
+        Group.objects.create(study=study, name=group, language=wording)
+    return study
+
+
+def find_study(name: str) -> Study | None:
+    """The study that a command names, by its name or, written as `#3`, by its number."""
+    if name[:1] == "#" and name[1:].isdecimal():
+        return Study.objects.filter(id=int(name[1:])).first()
+    found = list(Study.objects.filter(name=name.strip()))
+    if len(found) > 1:
+        numbers = ", ".join(f"'#{study.id}'" for study in found)
+        raise InputError(f"Several studies are called “{name}”. Name one of them as {numbers}.")
+    return found[0] if found else None
+
+
+def started_raters(study: Study) -> models.QuerySet[Rater]:
+    """Real raters who have reached the trials here, and so may have an answer on its way."""
+    return study.raters.filter(preview=False, planned__gt=0).exclude(stage=Rater.Stage.IMPORTED)
+
+
+def has_been_rated(study: Study) -> bool:
+    return started_raters(study).exists()
+
+
+@transaction.atomic
+def update_study(study: Study, values: dict[str, Any]) -> Study:
+    study = lock_study(study.id)
+    changed = apply_changes(study, values)
+    if (fixed := changed.intersection(FIXED_ONCE_RATED)) and has_been_rated(study):
+        raise InputError(f"Raters have begun, so this cannot change: {', '.join(sorted(fixed))}.")
+    save_valid(study)
+    if "language" in changed:
+        announce(Topic.STIMULI, study.id)
+    announce(Topic.DESIGN, study.id)
+    return study
+
+
+def obstacles_to_opening(study: Study) -> list[str]:
+    playable = study.stimuli.filter(role=Role.TEST).exclude(audio=None)
+    obstacles = []
+    if not playable.exists():
+        obstacles.append("Add recordings first.")
+    asked = study.questions.filter(asked=True)
+    if not asked.exists():
+        obstacles.append("Add a question first.")
+    if not study.groups.exists():
+        obstacles.append("Add a group of raters first.")
+    typed = asked.filter(kind=Question.Kind.TRANSCRIPT).exists()
+    if typed and (untexted := playable.filter(text="").first()):
+        obstacles.append(
+            f"“Type what you heard” is scored against each recording's text, and {untexted} has "
+            "none. Import a table with a text column."
+        )
+    return obstacles
+
+
+@transaction.atomic
+def set_status(study: Study, status: str, actor: Actor) -> None:
+    verbs = {"open": "opened", "paused": "paused", "closed": "closed"}
+    if status not in verbs:
+        raise InputError("A study can be set to open, paused or closed.")
+    if status == Study.Status.OPEN and (obstacles := obstacles_to_opening(study)):
+        raise InputError(f"The study cannot open yet. {' '.join(obstacles)}")
+    if study.status != status:
+        study.status = status
+        study.save(update_fields=["status"])
+        record(study, actor, f"{verbs[status]} the study")
+        announce(Topic.DESIGN, study.id)
+
+
+def discard_previews(study: Study) -> None:
+    """Preview runs hold on to questions and stimuli; drop them before deleting either."""
+    Rater.objects.filter(study=study, preview=True).delete()
+
+
+def storage_folder(study_id: int) -> str:
+    """Where all of a study's files lie, so that they go when it goes."""
+    return f"studies/{study_id}"
+
+
+@transaction.atomic
+def delete_study(study: Study, actor: Actor) -> None:
+    record(study, actor, "deleted the study")
+    transaction.on_commit(partial(_delete_files, storage_folder(study.id)))
+    # First, and as one statement, so that Django does not load a million rows to cascade.
+    Answer.objects.filter(question__study=study).delete()
+    Trial.objects.filter(rater__study=study).only("id").delete()
+    study.delete()
+
+
+def _delete_files(folder: str) -> None:
+    try:
+        folders, files = default_storage.listdir(folder)
+    except FileNotFoundError:
+        return
+    for name in files:
+        default_storage.delete(f"{folder}/{name}")
+    for name in folders:
+        _delete_files(f"{folder}/{name}")
+    default_storage.delete(folder)

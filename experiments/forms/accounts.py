@@ -1,0 +1,11 @@
+"""Forms about accounts."""
+
+from django import forms
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(label="What is the new token for?", max_length=100)
+
+
+class ColleagueForm(forms.Form):
+    username = forms.CharField(label="Your colleague's user name", max_length=150)

@@ -1,0 +1,31 @@
+"""Studies and everything that raters see and give."""
+
+from experiments.models import recordings, uploads
+from experiments.models.accounts import ApiToken, Attempt, Event, Member
+from experiments.models.jobs import Job
+from experiments.models.raters import Consent, Exclusion, Group, Rater
+from experiments.models.stimuli import Audio, Role, Speaker, Stimulus
+from experiments.models.studies import Question, Study
+from experiments.models.trials import Answer, Trial
+
+__all__ = [
+    "Answer",
+    "ApiToken",
+    "Attempt",
+    "Audio",
+    "Consent",
+    "Event",
+    "Exclusion",
+    "Group",
+    "Job",
+    "Member",
+    "Question",
+    "Rater",
+    "Role",
+    "Speaker",
+    "Stimulus",
+    "Study",
+    "Trial",
+    "recordings",
+    "uploads",
+]

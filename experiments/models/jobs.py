@@ -1,0 +1,34 @@
+"""Background work that is owed."""
+
+from django.db import models
+
+from experiments.models.studies import Study
+
+
+class Job(models.Model):
+    """Requests raise `owed`; a finished run raises `settled` to what was owed when it began."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="jobs", db_index=False)
+    kind = models.CharField(max_length=100)
+    key = models.CharField(max_length=200, blank=True, help_text="Tells chunks of a kind apart")
+    owed = models.PositiveBigIntegerField(default=0)
+    settled = models.PositiveBigIntegerField(default=0)
+    owed_since = models.DateTimeField(null=True)
+    requested_at = models.DateTimeField(null=True)
+    not_before = models.DateTimeField(null=True)
+    sent_at = models.DateTimeField(null=True, help_text="To the broker")
+
+    lease = models.UUIDField(null=True)
+    lease_until = models.DateTimeField(null=True)
+    attempts = models.PositiveIntegerField(default=0, help_text="Since the last success")
+    progress = models.PositiveBigIntegerField(default=0)
+    progress_total = models.PositiveBigIntegerField(default=0)
+    error = models.TextField(blank=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "kind", "key"], name="one_job")]
+
+    @property
+    def pending(self) -> bool:
+        return self.owed > self.settled

@@ -1,0 +1,42 @@
+"""Things that a secret link opens, in place of an account."""
+
+import secrets
+from typing import Self
+
+from django.db import models
+from django.utils.crypto import constant_time_compare, salted_hmac
+
+
+def new_nonce() -> str:
+    return secrets.token_hex(8)
+
+
+class Linked(models.Model):
+    """The token is a keyed hash of the row's nonce, so the database alone holds no usable link."""
+
+    nonce = models.CharField(max_length=16, default=new_nonce, editable=False)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def token(self) -> str:
+        signed = salted_hmac(self._meta.label, f"{self.pk}:{self.nonce}", algorithm="sha256")
+        return f"{self.pk}-{signed.hexdigest()[:32]}"
+
+    def accepts(self, token: str) -> bool:
+        return constant_time_compare(token, self.token)
+
+    def revoke_link(self) -> None:
+        """Replace the link: the old one stops working at once."""
+        self.nonce = new_nonce()
+        self.save(update_fields=["nonce"])
+
+    @classmethod
+    def from_token(cls, token: str, *related: str) -> Self | None:
+        number = token.partition("-")[0]
+        if not (number.isascii() and number.isdigit() and len(number) < 18):
+            return None
+        rows = cls._default_manager.filter(pk=number)
+        found = (rows.select_related(*related) if related else rows).first()
+        return found if found and found.accepts(token) else None

@@ -1,0 +1,238 @@
+"""Groups, their raters, and the raters' consent and exclusion."""
+
+from django.conf import settings
+from django.core.validators import MaxValueValidator, MinValueValidator, URLValidator
+from django.db import models
+from django.utils import timezone
+
+from experiments.models.links import Linked
+from experiments.models.studies import Study
+
+
+def _count(
+    name: str, help_text: str, *, least: int = 1, most: int = 10_000, default: int | None = None
+) -> "models.PositiveIntegerField[int | None, int | None]":
+    """A whole number that can be left empty."""
+    return models.PositiveIntegerField(
+        name,
+        null=True,
+        blank=True,
+        default=default,
+        validators=[MinValueValidator(least), MaxValueValidator(most)],
+        help_text=help_text,
+    )
+
+
+class Group(Linked):
+    """Raters of one kind, with their own link and their own way through the study."""
+
+    class Headphones(models.TextChoices):
+        OFF = "off", "No test"
+        ANTIPHASE = "antiphase", "Antiphase tones"
+        HUGGINS = "huggins", "Huggins pitch"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="groups")
+    name = models.CharField(max_length=100)
+    simulated = models.BooleanField(default=False, editable=False)
+    language = models.CharField(
+        "language of the pages",
+        max_length=10,
+        blank=True,
+        choices=[("", "The study's language"), *settings.LANGUAGES],
+    )
+    # For listeners of another language. Each takes the place of the study's own where it is set.
+    consent = models.TextField("consent text", blank=True, max_length=50_000)
+    instructions = models.TextField(blank=True, max_length=50_000)
+    wording = models.JSONField(default=dict, blank=True)  # question key to prompt and labels
+    price = models.FloatField(
+        "price per rater",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0)],
+        help_text="In any currency. The planner uses it to find the cheapest mix of groups.",
+    )
+
+    target = _count(
+        "ratings per stimulus",
+        "Leave empty and every rater hears everything. Give a number and each hears a share.",
+    )
+    share = models.PositiveIntegerField(
+        "stimuli per rater",
+        default=60,
+        validators=[MinValueValidator(1), MaxValueValidator(5000)],
+        help_text="The size of a share.",
+    )
+    hold_minutes = models.PositiveIntegerField(
+        "minutes until a share is given out again",
+        default=60,
+        validators=[MinValueValidator(1), MaxValueValidator(100_000)],
+        help_text="After this long without an answer, a rater's unanswered stimuli go to others.",
+    )
+
+    # See experiments.domain.questionnaire for the items' shape.
+    questionnaire = models.JSONField(default=list, blank=True)
+    headphones = models.CharField(
+        "headphone test", max_length=10, choices=Headphones, default=Headphones.OFF
+    )
+    headphones_gate = models.BooleanField(
+        "turn away raters who fail it",
+        default=True,
+        help_text="Otherwise they carry on, and the result is noted beside their name.",
+    )
+    practice = models.BooleanField("begin with the study's practice items", default=True)
+    check_every = _count(
+        "trials per gold item and trap",
+        "One gold item and one trap join this many trials, as long as the study has unused ones.",
+        default=10,
+    )
+    repeat_percent = models.PositiveSmallIntegerField(
+        "hidden repeats, in percent",
+        default=0,
+        validators=[MaxValueValidator(100)],
+        help_text="These trials come a second time, to measure a rater's own consistency.",
+    )
+
+    max_failed_gold = _count("most gold items failed", "Empty for no rule.", least=0)
+    max_failed_traps = _count("most traps failed", "Empty for no rule.", least=0)
+    max_failed_repeats = _count(
+        "most repeats more than a point apart", "Empty for no rule.", least=0
+    )
+
+    break_every = _count("trials between breaks", "Empty for no breaks.")
+    sitting_minutes = _count(
+        "longest sitting, in minutes",
+        "Then the rater must rest for ten minutes. Empty for no limit.",
+        default=45,
+    )
+    allow_back = models.BooleanField(
+        "raters may go back one trial",
+        default=False,
+        help_text="The correction counts; the earlier answer stays on record.",
+    )
+
+    invitation_only = models.BooleanField(
+        default=False, help_text="The group's link admits nobody; personal invitations still work."
+    )
+    participant_parameter = models.SlugField(
+        default="PROLIFIC_PID",
+        help_text="The part of the link that carries a participant id, if the link has one.",
+    )
+    participant_required = models.BooleanField(
+        "refuse links without a participant id", default=False
+    )
+    return_url = models.CharField(
+        "return address",
+        max_length=500,
+        blank=True,
+        validators=[URLValidator(schemes=["https", "http"])],
+        help_text="The code is added to its end. Prolific's is "
+        "https://app.prolific.com/submissions/complete?cc=",
+    )
+    code_completed = models.CharField("code for completed", max_length=100, blank=True)
+    code_screened_out = models.CharField("code for screened out", max_length=100, blank=True)
+    code_no_consent = models.CharField("code for no consent", max_length=100, blank=True)
+
+    close_after = _count(
+        "close by itself, after at least this many raters",
+        "The group closes once the lower end of the interval reaches the study's target "
+        "reliability on every question. Empty to close it yourself.",
+        least=3,
+    )
+    closed_at = models.DateTimeField(null=True, blank=True, editable=False)
+    closed_by_itself = models.BooleanField(default=False, editable=False)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_group_name")]
+
+    def __str__(self) -> str:
+        return f"{self.name} (simulated)" if self.simulated else self.name
+
+
+class Consent(models.Model):
+    """A consent text exactly as raters saw it."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="consents")
+    version = models.PositiveIntegerField()
+    text = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "version"], name="one_consent")]
+
+
+class Rater(Linked):
+    class Stage(models.TextChoices):
+        INVITED = "invited"
+        QUESTIONNAIRE = "questionnaire"
+        INSTRUCTIONS = "instructions"
+        HEADPHONES = "headphones"
+        RATING = "rating"
+        COMPLETED = "completed"
+        SCREENED_OUT = "screened_out"
+        NO_CONSENT = "no_consent"
+        WITHDRAWN = "withdrawn"
+        IMPORTED = "imported"
+
+    group = models.ForeignKey(Group, models.CASCADE, related_name="raters")
+    study = models.ForeignKey(Study, models.CASCADE, related_name="raters")
+    code = models.CharField(max_length=255, help_text="Names the rater in results")
+    number = models.PositiveIntegerField(
+        default=0, help_text="With the study's seed, sets the order"
+    )
+    preview = models.BooleanField(default=False)
+    stage = models.CharField(max_length=15, choices=Stage)
+    # These three can identify a person, so publication downloads leave them out.
+    name = models.CharField(max_length=200, blank=True, help_text="Of an invited rater")
+    participant = models.CharField(max_length=200, blank=True)
+    background = models.JSONField(default=dict, blank=True)
+
+    consent = models.ForeignKey(Consent, models.RESTRICT, null=True, blank=True)
+    consented_at = models.DateTimeField(null=True, blank=True)
+    # The number of right answers in each attempt.
+    headphone_scores = models.JSONField(default=list, blank=True)
+    headphones_passed = models.BooleanField(null=True, blank=True)
+    screened_out_by = models.CharField(max_length=1000, blank=True)
+
+    # Trials in the whole run, and those behind the rater, with practice, checks and repeats.
+    planned = models.PositiveIntegerField(default=0)
+    done = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+    active_at = models.DateTimeField(default=timezone.now)
+    sitting_since = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "code"], name="one_rater_code"),
+            models.UniqueConstraint(
+                fields=["study", "participant"],
+                condition=~models.Q(participant=""),
+                name="one_run_per_participant",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.code
+
+
+class Exclusion(models.Model):
+    """Takes a rater's answers out of balancing, statistics and training, until it is revoked."""
+
+    class Rule(models.TextChoices):
+        GOLD = "gold", "Failed gold items"
+        TRAPS = "traps", "Failed instruction traps"
+        REPEATS = "repeats", "Inconsistent on hidden repeats"
+
+    rater = models.ForeignKey(Rater, models.CASCADE, related_name="exclusions")
+    reason = models.CharField(max_length=1000)
+    rule = models.CharField(max_length=10, choices=Rule, blank=True, help_text="Empty if by hand")
+    created_at = models.DateTimeField(auto_now_add=True)
+    revoked_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["rater"], condition=models.Q(revoked_at=None), name="one_active_exclusion"
+            )
+        ]

@@ -1,0 +1,56 @@
+"""What a rater is given, and what comes back."""
+
+from django.db import models
+
+from experiments.models.raters import Rater
+from experiments.models.stimuli import Role, Stimulus
+from experiments.models.studies import Question
+
+
+class Trial(models.Model):
+    class State(models.TextChoices):
+        DEALT = "dealt"
+        ANSWERED = "answered"
+        # Taken back from an idle rater. An answer that still arrives is kept.
+        RELEASED = "released"
+        # The rater reported that it would not play.
+        FAULTY = "faulty"
+
+    # All that the browser learns of a trial, and the idempotency key of its answers.
+    key = models.UUIDField(null=True, unique=True)
+    rater = models.ForeignKey(Rater, models.CASCADE, related_name="trials", db_index=False)
+    stimulus = models.ForeignKey(Stimulus, models.RESTRICT, related_name="trials")
+    role = models.CharField(max_length=10, choices=Role, default=Role.TEST)
+    repeat = models.PositiveIntegerField(default=0, help_text="0 for a first judgement")
+    position = models.PositiveIntegerField(help_text="In the rater's run, from 1")
+    state = models.CharField(max_length=10, choices=State, default=State.DEALT)
+    revision = models.PositiveSmallIntegerField(default=0, help_text="Corrections so far")
+
+    answered_at = models.DateTimeField(null=True, blank=True)
+    plays = models.PositiveIntegerField(null=True, blank=True)
+    response_ms = models.PositiveIntegerField(
+        null=True, blank=True, help_text="From the start of the first play to the answer"
+    )
+    resumed = models.BooleanField(default=False, help_text="The first trial after a page load")
+    passed = models.BooleanField(null=True, blank=True, help_text="For checks and repeats")
+    fault = models.CharField(max_length=1000, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["rater", "stimulus", "repeat"], name="one_judgement")
+        ]
+        indexes = [models.Index(fields=["rater", "state", "position"])]
+
+
+class Answer(models.Model):
+    trial = models.ForeignKey(Trial, models.CASCADE, related_name="answers", db_index=False)
+    question = models.ForeignKey(Question, models.RESTRICT, related_name="answers")
+    # Only the answers of the trial's own revision count; earlier ones stay on record.
+    revision = models.PositiveSmallIntegerField(default=0)
+    score = models.FloatField(null=True, blank=True)
+    text = models.TextField(blank=True, help_text="What was typed, or the chosen option")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["trial", "question", "revision"], name="one_answer")
+        ]

@@ -1,0 +1,46 @@
+"""Sending audio, with the byte ranges that Safari insists on."""
+
+import re
+from collections.abc import Iterator
+from typing import IO
+
+from django.core.files.storage import default_storage
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+
+BLOCK = 1 << 20
+RANGE = re.compile(r"bytes=(?:(\d{1,18})-(\d{0,18})|-(\d{1,18}))")
+
+
+def sound_response(request: HttpRequest, name: str) -> HttpResponseBase:
+    """Send a stored playback file. No header tells its name or age."""
+    file = default_storage.open(name)
+    size = file.size
+    start, end, status = 0, size - 1, 200
+    if asked := RANGE.fullmatch(request.headers.get("Range", "")):
+        first, last, tail = asked.groups()
+        start = max(size - int(tail), 0) if tail else int(first)
+        end, status = min(int(last or end), end), 206
+    if start > end:
+        file.close()
+        return HttpResponse(status=416, headers={"Content-Range": f"bytes */{size}"})
+
+    length = end - start + 1
+    headers = {
+        "Content-Type": f"audio/{name.rpartition('.')[2]}",
+        "Content-Length": str(length),
+        "Accept-Ranges": "bytes",
+        "Cache-Control": "private, max-age=3600",
+    }
+    if status == 206:
+        headers["Content-Range"] = f"bytes {start}-{end}/{size}"
+    blocks = _read(file, start, length)
+    if length <= BLOCK:
+        return HttpResponse(b"".join(blocks), status=status, headers=headers)
+    return StreamingHttpResponse(blocks, status=status, headers=headers)
+
+
+def _read(file: IO[bytes], start: int, length: int) -> Iterator[bytes]:
+    with file:
+        file.seek(start)
+        for offset in range(0, length, BLOCK):
+            yield file.read(min(BLOCK, length - offset))

@@ -1,0 +1,61 @@
+"""The list of studies, and a study's overview."""
+
+from django.contrib.auth.decorators import login_required
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from experiments.domain.jobs import failed_jobs, retry
+from experiments.domain.links import rater_link
+from experiments.domain.members import visible_studies
+from experiments.domain.studies import create_study, obstacles_to_opening, set_status
+from experiments.forms.studies import NewStudyForm
+from experiments.models import Role, Study
+from experiments.views.access import account, study_view
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    if not request.user.is_authenticated:
+        return render(request, "studies/welcome.html")
+    raters = Count("raters", filter=Q(raters__preview=False, raters__done__gt=0))
+    studies = visible_studies(request.user).annotate(rater_count=raters).order_by("-id")
+    return render(request, "studies/list.html", {"studies": studies})
+
+
+@login_required
+def new_study(request: HttpRequest) -> HttpResponse:
+    form = NewStudyForm(request.POST or None)
+    if form.is_valid():
+        study = create_study(**form.cleaned_data, owner=account(request))
+        return redirect("study", study.id)
+    return render(request, "studies/new.html", {"form": form})
+
+
+@study_view
+def overview(request: HttpRequest, study: Study) -> HttpResponse:
+    begun = Q(raters__preview=False, raters__done__gt=0)
+    groups = study.groups.annotate(rater_count=Count("raters", filter=begun)).order_by("id")
+    context = {
+        "study": study,
+        "recordings": study.stimuli.filter(role=Role.TEST).exclude(audio=None).count(),
+        "questions": study.questions.filter(asked=True),
+        "groups": [(group, rater_link(group, request)) for group in groups],
+        "rater_count": sum(group.rater_count for group in groups),
+        "obstacles": obstacles_to_opening(study),
+    }
+    return render(request, "studies/overview.html", context)
+
+
+@study_view
+@require_POST
+def change_status(request: HttpRequest, study: Study) -> HttpResponse:
+    set_status(study, request.POST.get("status", ""), request.user)
+    return redirect("study", study.id)
+
+
+@study_view
+@require_POST
+def retry_jobs(request: HttpRequest, study: Study) -> HttpResponse:
+    retry(failed_jobs(study))
+    return redirect(f"/studies/{study.id}/results/")
