@@ -200,7 +200,7 @@ def _catalogue() -> dict[str, Language]:
 def _codes(address: int) -> Iterator[tuple[int, str]]:
     """Read a list of a priority byte and a C string each, which ends with a zero byte."""
     while entry := ctypes.string_at(address):
-        yield entry[0], entry[1:].decode()
+        yield entry[0], entry[1:].decode().lower()
         address += len(entry) + 1
 
 

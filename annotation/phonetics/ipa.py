@@ -28,9 +28,7 @@ _TYPED_PHONE = re.compile(
 _LOOKALIKES = {"g": "ɡ", "ε": "ɛ", "ᵻ": "ɪ", "ᵿ": "ʊ", "ʦ": "ts", "ʣ": "dz", "ʧ": "tʃ", "ʤ": "dʒ"}
 _TYPED = str.maketrans(_LOOKALIKES | {"'": "ˈ", ":": "ː"})
 # Where a phoneme lacks an IPA name, eSpeak prints its ASCII one.
-_PRINTED = str.maketrans(
-    _LOOKALIKES | dict(zip("SZNXAEIOUTD?@:", "ʃʒŋχɑɛɪɔʊθðʔəː", strict=True))
-)
+_PRINTED = str.maketrans(_LOOKALIKES | dict(zip("SZNXAEIOUTD?@:", "ʃʒŋχɑɛɪɔʊθðʔəː", strict=True)))
 _RETROFLEX = {"ts.": "ʈʂ", "s.": "ʂ", "z.": "ʐ", "t.": "ʈ", "d.": "ɖ", "i.": "ɨ"}
 
 # eSpeak's symbols where a dictionary of the language would print others.

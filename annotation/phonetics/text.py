@@ -49,7 +49,10 @@ _ABBREVIATIONS = {
 }  # fmt: skip
 
 _CURRENCIES = {"$": "dollar", "£": "pound", "€": "euro"}
-_GERMAN_ORDINALS = {1: "erste", 3: "dritte", 7: "siebte", 8: "achte"}
+_GERMAN_ORDINALS = (
+    "null ers zwei drit vier fünf sechs sieb ach neun zehn elf zwölf dreizehn vierzehn fünfzehn "
+    "sechzehn siebzehn achtzehn neunzehn zwanzigs"
+)
 _GERMAN_BEFORE_ORDINAL = {
     **dict.fromkeys(["der", "die", "das"], ""),
     **dict.fromkeys(["am", "im", "vom", "zum", "zur", "beim", "dem", "den", "des"], "n"),
@@ -146,7 +149,11 @@ def _leads_on(word: str, language: str) -> bool:
 def _german_ordinal(word: str, previous: str, following: str, language: str) -> str:
     """“am 3. Mai” is read “am dritten Mai”. Gives nothing for any other number before a dot."""
     ending = _GERMAN_BEFORE_ORDINAL.get(previous.lower())
-    if language != "de" or ending is None or not following or not re.fullmatch(r"\d\d?", word):
+    if language != "de" or ending is None or not following or not re.fullmatch(r"[123]?\d", word):
         return ""
-    number = int(word)
-    return _GERMAN_ORDINALS.get(number, f"{number} {'te' if number < 20 else 'ste'}") + ending
+    stems = _GERMAN_ORDINALS.split()
+    tens, units = divmod(int(word), 10)
+    if int(word) < len(stems):
+        return f"{stems[int(word)]}te{ending}"
+    first = {0: "", 1: "ein und "}.get(units, f"{units} und ")
+    return f"{first}{'zwanzig' if tens == 2 else 'dreißig'}ste{ending}"

@@ -1,6 +1,9 @@
 """Words, syllables and phones with their times in seconds, as the aligner finds them."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+
+from annotation.tiers import Annotation, Item, Tier, fill_gaps
 
 
 @dataclass(frozen=True)
@@ -60,3 +63,35 @@ class Word:
     @property
     def phones(self) -> tuple[Phone, ...]:
         return tuple(phone for syllable in self.syllables for phone in syllable.phones)
+
+
+def mean_fit(words: Iterable[Word]) -> float:
+    """The mean of the phones' fit, weighted by their length."""
+    phones = [phone for word in words for phone in word.phones]
+    return sum(p.fit * (p.end - p.start) for p in phones) / sum(p.end - p.start for p in phones)
+
+
+def to_annotation(words: Sequence[Word], duration: float) -> Annotation:
+    """Three interval tiers, in which pauses have no label, and two point tiers."""
+    syllables = [syllable for word in words for syllable in word.syllables]
+    phones = [phone for word in words for phone in word.phones]
+
+    def intervals(name: str, units: Iterable[Word | Syllable | Phone], canonical: bool) -> Tier:
+        items = (
+            Item(u.start, min(u.end, duration), u.label, canonical=u.label if canonical else None)
+            for u in units
+        )
+        return Tier(name, "interval", fill_gaps(items, 0.0, duration))
+
+    def points(name: str, marks: Iterable[tuple[float, str]]) -> Tier:
+        inside = ((min(time, duration), label) for time, label in marks if label)
+        return Tier(name, "point", tuple(Item(t, t, text, canonical=text) for t, text in inside))
+
+    tiers = (
+        intervals("words", words, canonical=False),
+        intervals("syllables", syllables, canonical=False),
+        intervals("phones", phones, canonical=True),
+        points("accents", (((s.nucleus.start + s.nucleus.end) / 2, s.accent) for s in syllables)),
+        points("boundaries", ((word.end, word.boundary) for word in words)),
+    )
+    return Annotation(0.0, duration, tiers)

@@ -1,0 +1,114 @@
+"""Forced alignment: when each word, syllable and phone of a text is spoken in a recording.
+
+A clip is aligned by itself, so its result never depends on which others are in a study.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from annotation.phonetics import slipped_bytes
+from annotation.phonetics.acoustic_model import Floats
+from annotation.phonetics.doubt import find_doubt
+from annotation.phonetics.features import RATE, STEP
+from annotation.phonetics.first_pass import PAUSE, Path, find_path, frames_needed
+from annotation.phonetics.ipa import syllabify
+from annotation.phonetics.pieces import cut
+from annotation.phonetics.pronunciation import Pronounced, pronounce
+from annotation.phonetics.prosody import with_neutral_prosody
+from annotation.phonetics.second_pass import refine
+from annotation.phonetics.utterance import Phone, Syllable, Word, mean_fit, to_annotation
+from annotation.tiers import Annotation
+from experiments.errors import InputError
+
+__all__ = ["RATE", "Alignment", "AlignmentError", "align"]
+
+_SILENT = 1e-4
+_threads = cache(ThreadpoolController)
+
+
+class AlignmentError(InputError):
+    """This clip cannot be aligned with this text. Others may well be."""
+
+
+@dataclass(frozen=True)
+class Alignment:
+    words: tuple[Word, ...]
+    duration: float
+    doubt: str = ""
+    """Why someone should check the result. Empty if nothing looks wrong."""
+
+    @property
+    def fit(self) -> float:
+        """The mean of the phones' fit, weighted by their length."""
+        return mean_fit(self.words)
+
+    def annotation(self, duration: float | None = None) -> Annotation:
+        """The five tiers. Give the recording's exact `duration` if it was resampled."""
+        return to_annotation(self.words, duration or self.duration)
+
+
+def align(
+    samples: Floats, text: str, language: str, overrides: Mapping[str, str] | None = None
+) -> Alignment:
+    """Align mono samples at RATE with their text. `overrides` is as for `pronounce`."""
+    words = pronounce(text, language, overrides)
+    samples = np.asarray(samples, np.float32)
+    _check(samples, words)
+    restored = slipped_bytes.restore(samples)
+    if restored is not None:
+        samples = restored
+    phones: list[Phone] = []
+    stray: list[float] = []
+    # The matrices are small, and further threads would only spin.
+    with _threads().limit(limits=1, user_api="blas"):
+        for span, spoken in cut(samples, words):
+            path = find_path(samples[span], words[spoken])
+            phones += _phones(samples[span], words[spoken], path, span.start)
+            stray += list((span.start + path.stray_frames * STEP) / RATE)
+    aligned = with_neutral_prosody(list(_words(words, phones)))
+    doubt = find_doubt(aligned, stray, damaged=restored is not None)
+    return Alignment(aligned, len(samples) / RATE, doubt)
+
+
+def _check(samples: Floats, words: Sequence[Pronounced]) -> None:
+    if not words:
+        raise AlignmentError("There is no text to align. Add the words that were spoken.")
+    if not np.isfinite(samples).all():
+        raise AlignmentError("Some samples are not numbers. Export the recording again.")
+    if frames_needed(words) > len(samples) // STEP:
+        raise AlignmentError(
+            f"The recording, at {len(samples) / RATE:.2f} s, is too short for its text. "
+            "Check that they belong together."
+        )
+    if np.ptp(samples) < _SILENT:
+        raise AlignmentError("The recording is silent. Replace it.")
+
+
+def _phones(samples: Floats, words: Sequence[Pronounced], path: Path, offset: int) -> list[Phone]:
+    """The phones of one piece, which starts at sample `offset`. Times fall on samples."""
+    sounds = [sound for word in words for sound in word.sounds]
+    edges = np.flatnonzero(np.diff(path.phones, prepend=PAUSE - 1, append=PAUSE - 1))
+    owners = path.phones[edges[:-1]]
+    labels = ["" if owner == PAUSE else sounds[owner].label for owner in owners]
+    times = ((np.round(refine(samples, path, edges, labels) * RATE) + offset) / RATE).tolist()
+    frames = path.starts[edges]
+    fits = (np.add.reduceat(path.frame_fits, frames[:-1]) / np.diff(frames)).tolist()
+    return [
+        Phone(labels[n], times[n], times[n + 1], sounds[owner].nucleus, fits[n])
+        for n, owner in enumerate(owners)
+        if owner != PAUSE
+    ]
+
+
+def _words(words: Sequence[Pronounced], phones: Sequence[Phone]) -> Iterator[Word]:
+    remaining = iter(phones)
+    for word in words:
+        syllables = tuple(
+            Syllable(tuple(next(remaining) for _ in sounds), max(s.stress for s in sounds))
+            for sounds in syllabify(word.sounds)
+        )
+        yield Word(word.label, syllables, word.boundary)

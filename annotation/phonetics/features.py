@@ -1,0 +1,86 @@
+"""Spectra, and the cepstral features that the acoustic model was trained on.
+
+Frame n of any analysis is centred on the middle of the nth step, so a boundary before frame n lies
+at n steps.
+"""
+
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
+
+from annotation.phonetics import acoustic_model
+from annotation.phonetics.acoustic_model import Floats
+
+RATE = 16000
+STEP = 160
+"""Samples from one frame of the acoustic model to the next."""
+
+_WINDOW, _FFT, _BANDS, _CEPSTRA, _LIFTER = 410, 512, 25, 13, 22
+_LOWEST, _HIGHEST = 130, 6800
+_DYNAMIC_RANGE = 1e-5
+_SILENCE_IN_TRAINING = 0.15
+# From a tall man's vocal tract to a small child's.
+_WARPS = (0.9, 0.95, 1.0, 1.06, 1.12, 1.2, 1.28)
+_FRAMES_TO_CHOOSE_WARP = 64
+
+
+def model_features(samples: Floats) -> Floats:
+    """Features by frame, stream and coefficient, scaled to the speaker's vocal tract."""
+    power = power_spectra(samples, STEP, _WINDOW)
+    candidates = np.stack([_with_differences(cepstra(power, warp)) for warp in _WARPS])
+    loud = np.flatnonzero(candidates[0, :, 0, 0] >= np.quantile(candidates[0, :, 0, 0], 0.6))
+    chosen = loud[np.linspace(0, len(loud) - 1, _FRAMES_TO_CHOOSE_WARP).astype(int)]
+    model = acoustic_model.load()
+    scores = model.score(np.concatenate(candidates[:, chosen]), model.context_free)
+    best: Floats = candidates[scores.max(0).reshape(len(_WARPS), -1).sum(1).argmax()]
+    return best
+
+
+def power_spectra(samples: Floats, step: int, window: int) -> Floats:
+    """By frame and frequency bin, after pre-emphasis."""
+    emphasised = np.append(np.float32(0), samples[1:] - np.float32(0.97) * samples[:-1])
+    padded = np.pad(emphasised, ((window - step) // 2, window), mode="reflect")
+    frames = sliding_window_view(padded, window)[::step][: len(samples) // step]
+    power: Floats = np.abs(fft.rfft(frames * np.hamming(window).astype(np.float32), _FFT)) ** 2
+    return power
+
+
+def cepstra(power: Floats, warp: float = 1.0) -> Floats:
+    """Mel cepstra by frame. The first is loudness: the bands' mean log power, times five."""
+    bands = power @ _filters(warp)
+    # Digital silence is unlike any that the model has heard.
+    floor = _DYNAMIC_RANGE * float(np.quantile(bands.mean(1), 0.98)) + 1e-20
+    return np.asarray(fft.dct(np.log(bands + floor), norm="ortho")[:, :_CEPSTRA], np.float32)
+
+
+def _with_differences(plain: Floats) -> Floats:
+    lifted = plain * (1 + _LIFTER / 2 * np.sin(np.pi * np.arange(_CEPSTRA) / _LIFTER))
+    lifted -= np.average(lifted, axis=0, weights=_mean_weights(plain[:, 0]))
+    padded = np.pad(lifted, ((3, 3), (0, 0)), mode="edge")
+    delta = padded[4:] - padded[:-4]
+    return np.stack([lifted, delta[1:-1], delta[2:] - delta[:-2]], axis=1).astype(np.float32)
+
+
+def _mean_weights(loudness: Floats) -> Floats:
+    """Let long silences count towards the mean no more than in a tightly cut sentence."""
+    low, high = np.quantile(loudness, [0.05, 0.97])
+    quiet = loudness < low + 0.25 * (high - low)
+    allowed = _SILENCE_IN_TRAINING / (1 - _SILENCE_IN_TRAINING) * (~quiet).sum()
+    return np.where(quiet, min(1, allowed / max(quiet.sum(), 1)), 1).astype(np.float32)
+
+
+@cache
+def _filters(warp: float) -> Floats:
+    """Triangles of unit area, by frequency bin and band."""
+    lowest, highest = np.log1p(np.array([_LOWEST, _HIGHEST]) / 700)
+    edges = 700 * np.expm1(np.linspace(lowest, highest, _BANDS + 2))
+    knee = 0.7 * _HIGHEST
+    edges = np.interp(edges, [0, knee, RATE / 2], [0, knee * warp, RATE / 2])
+    edges = np.round(edges * _FFT / RATE)
+    left, centre, right = edges[:-2], edges[1:-1], edges[2:]
+    bins = np.arange(_FFT // 2 + 1)[:, None]
+    slopes = np.minimum((bins - left) / (centre - left), (right - bins) / (right - centre))
+    triangles: Floats = (np.maximum(slopes, 0) * 2 / (right - left)).astype(np.float32)
+    return triangles

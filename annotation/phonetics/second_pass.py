@@ -1,0 +1,102 @@
+"""The second pass of alignment: moving boundaries to where a phonetician would put them.
+
+The acoustic model looks 40 ms to either side, so it knows which sound is where but not exactly when
+one becomes the next. Here, at twice the frame rate and with a short window, each sound is also
+compared with its own middle in this very recording, and boundaries are drawn to spectral change.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from annotation.phonetics.acoustic_model import Floats, Ints
+from annotation.phonetics.features import RATE, STEP, cepstra, power_spectra
+from annotation.phonetics.first_pass import Path
+from annotation.phonetics.ipa import PLOSIVES, VOWELS
+from annotation.phonetics.search import Doubles, likely_starts
+
+_FINER = 2
+_WINDOW = 256
+_ROUNDS = 2
+_MODEL_WEIGHT, _LIKENESS_WEIGHT, _CHANGE_WEIGHT, _BURST_WEIGHT = 0.08, 0.25, 0.2, 0.4
+_MIDDLE = 0.5
+"""The share of a sound that stands for it."""
+_CLEAR_BURST = 3.5
+"""A rise in loudness, of 3 dB in each band."""
+
+
+def refine(samples: Floats, path: Path, edges: Ints, labels: Sequence[str]) -> Doubles:
+    """The start of each segment in seconds, and lastly the end.
+
+    Segment n has the label labels[n], empty for a pause, and states edges[n] up to edges[n + 1].
+    """
+    frames = path.scores.shape[1] * _FINER
+    spectra = cepstra(power_spectra(samples, STEP // _FINER, _WINDOW))[:frames]
+    change = _change(spectra)
+    rise = change[:, 0]
+    plosive = np.array([label != "" and label[0] in PLOSIVES for label in labels])
+
+    scores = _MODEL_WEIGHT * _stretched(path.scores) + np.log(path.stay)[:, None] / _FINER
+    entering = np.zeros_like(scores)
+    entering[edges[1:-1]] = _CHANGE_WEIGHT * np.linalg.norm(change, axis=1)
+    entering[edges[1:][plosive] - 1] = _BURST_WEIGHT * np.clip(rise, 0, 10)
+    steady = list(_steady_stretches(edges, labels))
+    starts = likely_starts(scores, entering)
+    for _ in range(_ROUNDS):
+        starts = likely_starts(scores + _likeness(spectra, starts, steady), entering)
+
+    times = starts[edges]
+    for number in np.flatnonzero(plosive[1:]) + 1:
+        # After silence or another closure nothing shows when a closure begins.
+        if not labels[number - 1] or labels[number - 1][-1] in PLOSIVES:
+            times[number] = _burst(rise, times[number], times[number + 1])
+    times[0], times[-1] = 0, frames
+    return times * (STEP // _FINER) / RATE
+
+
+def _stretched(scores: Floats) -> Doubles:
+    """Scores at the finer frame rate, interpolated."""
+    last = scores.shape[1] - 1
+    position = np.clip((np.arange((last + 1) * _FINER) + 0.5) / _FINER - 0.5, 0, last)
+    before = position.astype(int)
+    share = position - before
+    stretched: Doubles = (1 - share) * scores[:, before]
+    return stretched + share * scores[:, np.minimum(before + 1, last)]
+
+
+def _change(spectra: Floats) -> Floats:
+    """The two frames from each one on, less the two before it."""
+    padded = np.pad(spectra, ((2, 1), (0, 0)), mode="edge")
+    return (padded[3:] + padded[2:-1] - padded[1:-2] - padded[:-3]) / 2
+
+
+def _steady_stretches(edges: Ints, labels: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Runs of states that sound alike: a vowel glides, and a plosive is a closure and a release."""
+    for (first, end), label in zip(pairwise(edges), labels, strict=True):
+        if label and label[0] in VOWELS:
+            yield from pairwise(range(first, end + 1))
+        elif label and label[0] in PLOSIVES:
+            yield from pairwise((first, first + 2, end))
+        else:
+            yield first, end
+
+
+def _likeness(spectra: Floats, starts: Doubles, steady: Sequence[tuple[int, int]]) -> Doubles:
+    middles = []
+    for first, end in steady:
+        margin = (starts[end] - starts[first]) * (1 - _MIDDLE) / 2
+        low = max(int(starts[first] + margin), 0)
+        middles.append(spectra[low : max(int(np.ceil(starts[end] - margin)), low + 1)].mean(axis=0))
+    distances = cdist(np.array(middles), spectra)
+    return -_LIKENESS_WEIGHT * np.repeat(distances, [end - first for first, end in steady], axis=0)
+
+
+def _burst(rise: Floats, start: float, end: float) -> float:
+    """Where a plosive's release starts, or `start` if none stands out."""
+    first = int(np.ceil(start))
+    inside = rise[first : int(end) - 1]
+    if not len(inside) or inside.max() < _CLEAR_BURST:
+        return start
+    return first + int((inside > 0.7 * inside.max()).argmax())
