@@ -1,0 +1,6 @@
+"""What annotators are given, and what they make of it."""
+
+from annotation.models.layers import Annotator, Layer, Prefill, Revision
+from annotation.models.schemes import Scheme, TierRule
+
+__all__ = ["Annotator", "Layer", "Prefill", "Revision", "Scheme", "TierRule"]

@@ -1,0 +1,100 @@
+"""Annotators, their layers, and the pre-fills and revisions that the layers grow from."""
+
+from django.db import models
+
+from annotation.tiers import Annotation, from_json
+from experiments.models import Stimulus, Study
+from experiments.models.links import Linked
+
+
+class Annotator(Linked):
+    class Kind(models.TextChoices):
+        PERSON = "person"
+        MACHINE = "machine"
+        CONSENSUS = "consensus"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="annotators")
+    name = models.CharField(max_length=100)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.PERSON)
+    simulated = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_annotator_name")]
+
+    def __str__(self) -> str:
+        return f"{self.name} (simulated)" if self.simulated else self.name
+
+
+class Prefill(models.Model):
+    """Its content never changes. A better one becomes `current`, and begun layers keep the old."""
+
+    class Source(models.TextChoices):
+        ALIGNER = "aligner"
+        FILE = "file"
+
+    stimulus = models.ForeignKey(Stimulus, models.CASCADE, related_name="prefills")
+    current = models.BooleanField(default=True)
+    source = models.CharField(max_length=10, choices=Source)
+    basis = models.CharField(max_length=64, blank=True, help_text="A digest of what was aligned")
+    content = models.JSONField(null=True, help_text="Missing after a failure")
+    doubt = models.TextField(blank=True)
+    failure = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["stimulus"], condition=models.Q(current=True), name="one_current_prefill"
+            )
+        ]
+
+    @property
+    def annotation(self) -> Annotation | None:
+        return from_json(self.content) if self.content else None
+
+    @property
+    def warning(self) -> str:
+        if self.failure:
+            return f"The tiers start empty, because the alignment failed. {self.failure}"
+        return self.doubt and f"Check this alignment with care. {self.doubt}"
+
+
+class Layer(models.Model):
+    """One annotator's work on one stimulus. Until it is opened it is only an assignment."""
+
+    annotator = models.ForeignKey(Annotator, models.CASCADE, related_name="layers")
+    stimulus = models.ForeignKey(Stimulus, models.CASCADE, related_name="layers")
+    position = models.PositiveIntegerField(default=0, help_text="In the annotator's queue")
+    # Missing where the tiers began empty, and for imported work.
+    prefill = models.ForeignKey(Prefill, models.RESTRICT, null=True, related_name="layers")
+    imported = models.BooleanField(default=False)
+    content = models.JSONField(null=True, help_text="As of the head revision")
+    head = models.CharField(max_length=40, blank=True, help_text="Empty until it is opened")
+    submitted_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["annotator", "stimulus"], name="one_layer")]
+
+    @property
+    def annotation(self) -> Annotation:
+        return from_json(self.content)
+
+    @property
+    def state(self) -> str:
+        if self.submitted_at:
+            return "submitted"
+        return "begun" if self.head else "waiting"
+
+
+class Revision(models.Model):
+    """The changes made to the revision `base`. A layer's first has neither base nor changes."""
+
+    layer = models.ForeignKey(Layer, models.CASCADE, related_name="revisions", db_index=False)
+    key = models.CharField(max_length=40, help_text="Chosen by the sender, so a retry is known")
+    base = models.CharField(max_length=40, blank=True)
+    changes = models.JSONField(default=list)
+    set_aside = models.BooleanField(default=False, help_text="Kept, but its base was stale")
+    saved_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["layer", "key"], name="one_revision_key")]
