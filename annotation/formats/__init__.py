@@ -1,7 +1,7 @@
 """Annotation files of other tools, told apart by their extension."""
 
 import os
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from annotation.formats import eaf_reading, eaf_writing, label_lists, textgrid, tidy
 from annotation.formats.companions import fold_companions
@@ -30,11 +30,12 @@ READ_SUFFIXES = (".TextGrid", ".eaf", ".phn", ".wrd", ".lab", ".rec", ".ctm", ".
 WRITE_SUFFIXES = (".TextGrid", ".eaf", ".csv")
 MAX_BYTES = 200_000_000
 
+_LOWER_SUFFIXES = tuple(map(str.lower, READ_SUFFIXES))
 _WRITERS = {".textgrid": textgrid.write, ".eaf": eaf_writing.write, ".csv": tidy.write}
 
 
 def is_annotation_file(name: str | os.PathLike[str]) -> bool:
-    return PurePath(name).suffix.lower() in map(str.lower, READ_SUFFIXES)
+    return os.fspath(name).lower().endswith(_LOWER_SUFFIXES)
 
 
 def read_annotation(path: str | os.PathLike[str], rate: int = TIMIT_RATE) -> Annotation:
@@ -49,9 +50,9 @@ def parse_annotation(data: bytes, name: str, rate: int = TIMIT_RATE) -> Annotati
 
 def read_document(path: str | os.PathLike[str], rate: int = TIMIT_RATE) -> Document:
     """Read a file's times and labels as columns, which is quicker than `read_annotation`."""
-    file = Path(path)
-    _check_size(file.stat().st_size, str(file))
-    return _document(file.read_bytes(), str(file), rate)
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (pathlib is slow for many files)
+        _check_size(os.fstat(file.fileno()).st_size, os.fspath(path))
+        return _document(file.readall(), os.fspath(path), rate)
 
 
 def render_annotation(annotation: Annotation, suffix: str) -> bytes:
@@ -87,7 +88,7 @@ def _document(data: bytes, name: str, rate: int) -> Document:
 
 
 def _parse(data: bytes, name: str, rate: int) -> Document:
-    match PurePath(name).suffix.lower():
+    match name[name.rindex(".") :].lower():
         case ".textgrid":
             return textgrid.read(data, name)
         case ".eaf":

@@ -1,6 +1,7 @@
 """Read ELAN's EAF. Annotations without times of their own share their parent's evenly."""
 
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass, field
 from itertools import pairwise
 from xml.parsers import expat
@@ -58,9 +59,10 @@ class _Parser:
         self.open.append(element)
 
     def _text(self, text: str) -> None:
-        self.open[-2 if self.open[-1].tag == "ANNOTATION_VALUE" else -1].text.append(
-            text if self.open[-1].tag in ("ANNOTATION_VALUE", "PROPERTY") else ""
-        )
+        if self.open[-1].tag == "ANNOTATION_VALUE":
+            self.open[-2].text.append(text)
+        elif self.open[-1].tag == "PROPERTY":
+            self.open[-1].text.append(text)
 
     def _entity(self, *_: object) -> None:
         raise damage(self.expat.CurrentLineNumber, "ELAN files do not declare XML entities.")
@@ -131,8 +133,8 @@ def _parents_first(tiers: list[_Element]) -> list[_Element]:
     return ordered
 
 
-def _ends(member: _Element, slots: dict[str, float | None] | dict[str, float]) -> list[str]:
-    names = [member["TIME_SLOT_REF1"], member["TIME_SLOT_REF2"]]
+def _ends(member: _Element, slots: Container[str]) -> tuple[str, str]:
+    names = member["TIME_SLOT_REF1"], member["TIME_SLOT_REF2"]
     for name in names:
         if name not in slots:
             raise damage(member.line, f"the time slot {excerpt(name)} does not exist.")
@@ -142,7 +144,7 @@ def _ends(member: _Element, slots: dict[str, float | None] | dict[str, float]) -
 def _interpolate_chains(tier: _Element, slots: dict[str, float | None]) -> None:
     """Give times to the slots between annotations that subdivide a stretch of known length."""
     aligned = (member for member in tier.members if member.tag == "ALIGNABLE_ANNOTATION")
-    following = {first: last for first, last in (_ends(member, slots) for member in aligned)}
+    following = dict(_ends(member, slots) for member in aligned)
     for first in [name for name in following if slots[name] is not None]:
         chain = [first, following.pop(first)]
         while slots[chain[-1]] is None and chain[-1] in following:

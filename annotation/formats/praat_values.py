@@ -23,6 +23,7 @@ _LONG = re.compile(
     r' *+text = "([^"]*+)"(?!\S)|(?s:.+)'
 )
 _SHORT = re.compile(r'\n([0-9.]++)\n([0-9.]++)\n"([^"]*+)"(?!\S)|(?s:.+)')
+_ROOM = 400  # Characters looked at for each interval.
 
 
 class TextValues:
@@ -100,10 +101,9 @@ class TextValues:
 
     def regular_intervals(self, track: Track, count: int) -> bool:
         """Read a whole tier at once if it is laid out as Praat does it, which is far quicker."""
-        stop = self.text.find('Tier"', self.position)
-        block = self.text[self.position : stop if stop >= 0 else None]
+        block = self.text[self.position : self.position + count * _ROOM]
         parts = (_LONG if "[" in block[:30] else _SHORT).split(block, count)
-        if len(parts) != 4 * count + 1 or parts[-2] is None:
+        if len(parts) != 4 * count + 1 or parts[-2] is None or not parts[-1]:
             return False
         start_words, end_words = parts[1::4], parts[2::4]
         try:

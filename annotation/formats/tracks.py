@@ -86,4 +86,4 @@ def decode(data: bytes) -> str:
         text = data.decode("latin-1")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text.replace("\0", "")
+    return text.replace("\0", "") if "\0" in text else text
