@@ -1,0 +1,1 @@
+"""Agreement between transcribers, and what their labels say about global scores."""
