@@ -107,3 +107,16 @@ def consensus_layer(stimulus: Stimulus, source: Layer | None = None) -> Layer:
         save_annotation(layer, source.annotation)
     open_layer(layer, wait_for_aligner=False)
     return layer
+
+
+def queue_of(annotator: Annotator) -> QuerySet[Layer]:
+    return annotator.layers.defer("content").select_related("stimulus").order_by("position", "id")
+
+
+def next_unfinished(annotator: Annotator, after: Layer | None = None) -> Layer | None:
+    """Past the end of the queue, what was skipped comes round again."""
+    unfinished = queue_of(annotator).filter(submitted_at=None)
+    if after is None:
+        return unfinished.first()
+    others = unfinished.exclude(id=after.id)
+    return others.filter(position__gte=after.position).first() or others.first()

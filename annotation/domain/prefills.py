@@ -1,5 +1,7 @@
 """The annotations that layers start from."""
 
+from dataclasses import dataclass
+
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
@@ -9,6 +11,14 @@ from annotation.models import Prefill, Scheme
 from annotation.tiers import Annotation, to_json
 from experiments.errors import InputError
 from experiments.models import Audio, Role, Stimulus, Study
+
+
+@dataclass(frozen=True)
+class PrefillProgress:
+    recordings: int
+    made: int
+    owed: int
+    troubled: int
 
 
 def annotatable_stimuli(study: Study) -> QuerySet[Stimulus]:
@@ -68,3 +78,18 @@ def store_prefill(prefill: Prefill) -> None:
     if prefill.source == Prefill.Source.FILE or not earlier.filter(source=Prefill.Source.FILE):
         earlier.update(current=False)
         prefill.save()
+
+
+def troubled_prefills(study: Study) -> QuerySet[Prefill]:
+    """The alignments that failed or are in doubt."""
+    troubled = current_prefills(study).exclude(doubt="", failure="").defer("content")
+    return troubled.select_related("stimulus").order_by("stimulus__code")
+
+
+def prefill_progress(study: Study) -> PrefillProgress:
+    return PrefillProgress(
+        recordings=annotatable_stimuli(study).count(),
+        made=current_prefills(study).filter(failure="").count(),
+        owed=stimuli_to_align(study).exclude(prefills__current=True).count(),
+        troubled=troubled_prefills(study).count(),
+    )

@@ -1,14 +1,14 @@
 /**
  * Drawing the time axis, the waveform and the pitch contour, at a cost set by the view's width.
+ * @import {Pitch} from "./pitch.js"
  * @import {Sound} from "./sound.js"
  * @import {Theme} from "./theme.js"
  * @import {Viewport} from "./viewport.js"
  * @typedef {{context: CanvasRenderingContext2D, view: Viewport, theme: Theme}} Pen
  * @typedef {{top: number, height: number}} Band
- * @typedef {{start: number, step: number, hertz: number[], floor: number, ceiling: number}} Pitch
- *   A frame every `step` seconds, with 0 where it is unvoiced, and the range to show.
  */
 import { clamp } from "./items.js";
+import { PITCH_RANGE, PITCH_STEP } from "./pitch.js";
 
 const TICK_PIXELS = 90;
 const PITCH_PIXELS = 3;
@@ -29,7 +29,10 @@ export function drawRuler({ context, view, theme }, { top, height }) {
   }
 }
 
-/** The loudest part in view fills the band, as in Praat. @param {Pen} pen @param {Band} band @param {Sound} sound */
+/**
+ * The loudest part in view fills the band, as in Praat.
+ * @param {Pen} pen @param {Band} band @param {Sound} sound
+ */
 export function drawWaveform({ context, view, theme }, { top, height }, sound) {
   const extremes = sound.extremes(view.start, view.secondsPerPixel, Math.ceil(view.width));
   const peak = extremes.reduce((most, value) => Math.max(most, Math.abs(value)), sound.peak / 50);
@@ -58,22 +61,20 @@ export function drawWaveform({ context, view, theme }, { top, height }, sound) {
   context.stroke();
 }
 
-/** The pitch at a time in hertz, or 0. @param {Pitch} pitch @param {number} time */
-export function pitchAt(pitch, time) {
-  return pitch.hertz[Math.round((time - pitch.start) / pitch.step)] ?? 0;
-}
-
-/** One dot a frame, on a logarithmic scale. @param {Pen} pen @param {Band} band @param {Pitch} pitch */
+/**
+ * A dot for each frame that there is room for, on a logarithmic scale.
+ * @param {Pen} pen @param {Band} band @param {Pitch} pitch
+ */
 export function drawPitch({ context, view, theme }, { top, height }, pitch) {
-  const { start, step, hertz, floor, ceiling } = pitch;
-  const stride = Math.ceil((PITCH_PIXELS * view.secondsPerPixel) / step);
-  const first = Math.max(0, Math.floor((view.start - start) / step / stride) * stride);
+  const { floor, ceiling } = PITCH_RANGE;
+  const step = PITCH_STEP * Math.ceil((PITCH_PIXELS * view.secondsPerPixel) / PITCH_STEP);
   const dots = [];
-  for (let frame = first; start + frame * step < view.end; frame += stride) {
-    if (!(hertz[frame] >= floor && hertz[frame] <= ceiling)) continue;
-    const rise = Math.log(hertz[frame] / floor) / Math.log(ceiling / floor);
-    const y = top + 3 + (height - 6) * (1 - rise);
-    dots.push([Math.round(view.xOf(start + frame * step)), Math.round(y)]);
+  for (let number = Math.floor(view.start / step); number * step < view.end; number++) {
+    // A quarter step keeps clear of ties between two frames, however these are placed.
+    const frame = pitch.at(number * step + PITCH_STEP / 4);
+    if (!frame) continue;
+    const rise = clamp(Math.log(frame.hertz / floor) / Math.log(ceiling / floor), 0, 1);
+    dots.push([Math.round(view.xOf(frame.time)), Math.round(top + 3 + (height - 6) * (1 - rise))]);
   }
   context.fillStyle = theme.surface;
   for (const [x, y] of dots) context.fillRect(x - 3, y - 3, 6, 6);

@@ -13,10 +13,11 @@ import { followKeys, readable } from "./keyboard.js";
 import { LabelField } from "./label-field.js";
 import { part } from "./page.js";
 import { buildPalette } from "./palette.js";
+import { Pitch } from "./pitch.js";
 import { Player } from "./player.js";
 import { followPointer } from "./pointer.js";
 import { selectedIndex } from "./selection.js";
-import { Rejection, request } from "./server.js";
+import { Rejection } from "./server.js";
 import { Session } from "./session.js";
 import { loadSound } from "./sound.js";
 import { Sync, fetchLayer } from "./sync.js";
@@ -133,8 +134,7 @@ export class Editor {
     this.player = Object.assign(new Player(sound), { looped, slowed });
     this.player.watchers.push(() => this.timeline.redraw());
     this.timeline.showSound(sound);
-    this.timeline.pitch = await request(`${url}pitch/`);
-    this.timeline.redraw();
+    this.timeline.pitch = new Pitch(`${url}pitch/`, () => this.timeline.redraw());
   }
 
   /** @returns {Scene} */

@@ -3,7 +3,6 @@
  * @import {Editor} from "./editor.js"
  * @import {Problem} from "./problems.js"
  */
-import { pitchAt } from "./draw-sound.js";
 import { Refusal, amend, departure, middle } from "./items.js";
 import { make, part } from "./page.js";
 import { spanning } from "./selection.js";
@@ -81,7 +80,7 @@ export class Inspector {
     const { session, timeline, view } = this.editor;
     const { start, end } = session.selection;
     const digits = view.length < 0.1 ? 5 : 3;
-    const hertz = timeline.pitch && pitchAt(timeline.pitch, middle(session.selection));
+    const hertz = timeline.pitch?.at(middle(session.selection))?.hertz;
     const length = `${((end - start) * 1000).toFixed(digits - 3)} ms`;
     const place = `${start.toFixed(digits)}${start < end ? `–${end.toFixed(digits)}` : ""} s`;
     return [place, start < end && length, hertz && `${Math.round(hertz)} Hz`]

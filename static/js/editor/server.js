@@ -19,7 +19,7 @@ export class Rejection extends Error {
  */
 export async function request(url, method = "GET", data = undefined) {
   const body = JSON.stringify(data);
-  const token = document.querySelector("[name=csrfmiddlewaretoken]")?.getAttribute("value") ?? "";
+  const token = document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1] ?? "";
   const response = await fetch(url, {
     method,
     body,

@@ -54,9 +54,10 @@ export class Sync {
     }
   }
 
-  /** @returns {{state: "saved" | "saving" | "waiting" | "failed", text: string}} */
+  /** @returns {{state: "shown" | "saved" | "saving" | "waiting" | "failed", text: string}} */
   get status() {
     const { pending, fault, atRisk, setAside } = this.outbox;
+    if (!this.editable) return { state: "shown", text: "Read only" };
     if (!pending && setAside) return { state: "waiting", text: "Changed elsewhere: see History" };
     if (!pending) return { state: "saved", text: this.submitted ? "Submitted" : "Saved" };
     if (!fault) return { state: "saving", text: "Saving…" };
@@ -67,8 +68,8 @@ export class Sync {
   }
 
   /** @param {string} key @returns {Promise<Annotation>} */
-  revision(key) {
-    return request(`${this.url}revisions/${key}/`);
+  async revision(key) {
+    return this.#onOwnTiers(await request(`${this.url}revisions/${key}/`));
   }
 
   /** Take over what another tab or computer has saved. */
@@ -88,7 +89,7 @@ export class Sync {
     outbox.head = layer.revision;
     this.#setSubmitted(layer.submitted);
     if (layer.revision === head) return;
-    session.adopt(layer.annotation);
+    session.adopt(this.#onOwnTiers(layer.annotation));
     if (own) await this.#settle(own);
     else this.user.say("Brought up to date with the edits made in another tab.");
   }
@@ -97,7 +98,7 @@ export class Sync {
     await this.outbox.flush();
     if (this.outbox.pending)
       throw new Refusal("Your edits must be saved first. Check the network.");
-    await request(`${this.url}submission/`, "POST", { base: this.outbox.head });
+    await request(`${this.url}submission/`, "POST", { revision: this.outbox.head });
     this.#setSubmitted(true);
   }
 
@@ -114,6 +115,14 @@ export class Sync {
     if (keep) this.session.edit(other);
     // An empty revision records the choice, so that the question is not asked again.
     else if (!this.submitted) this.outbox.add([]);
+  }
+
+  /** The study may have gained a tier since this page was loaded. @param {Annotation} fetched */
+  #onOwnTiers(fetched) {
+    const tiers = this.session.annotation.tiers.map(
+      (own) => fetched.tiers.find(({ name }) => name === own.name) ?? own,
+    );
+    return { ...fetched, tiers };
   }
 
   /** @param {boolean} submitted */

@@ -1,7 +1,8 @@
 /**
  * The picture: waveform, spectrogram and pitch above rows of tiers, on one canvas the size of the
  * view. It draws the scene that it is given and changes nothing.
- * @import {Band, Pen, Pitch} from "./draw-sound.js"
+ * @import {Band, Pen} from "./draw-sound.js"
+ * @import {Pitch} from "./pitch.js"
  * @import {Span, Tier} from "./items.js"
  * @import {Sound} from "./sound.js"
  * @import {Viewport} from "./viewport.js"
@@ -16,6 +17,7 @@
 import { drawPitch, drawRuler, drawWaveform } from "./draw-sound.js";
 import { drawTier, edges, shade } from "./draw-tiers.js";
 import { clamp } from "./items.js";
+import { PITCH_RANGE } from "./pitch.js";
 import { Spectrogram } from "./spectrogram.js";
 import { darkScheme, readTheme } from "./theme.js";
 
@@ -118,7 +120,8 @@ export class Timeline {
       );
       this.redraw();
     }
-    this.canvas.ariaBusy = String(!this.spectrogram || this.spectrogram.missing > 0);
+    const pitchDue = this.pitch?.want(view);
+    this.canvas.ariaBusy = String(pitchDue || this.spectrogram?.missing !== 0);
   }
 
   #measure() {
@@ -197,8 +200,8 @@ export class Timeline {
       write(`${this.spectrogram.settings.top / 1000} kHz`, spectrum.top + 8, theme.muted);
     }
     if (pitch) {
-      write(`pitch ${pitch.ceiling} Hz`, spectrum.top + 24, theme.accent);
-      write(`pitch ${pitch.floor} Hz`, spectrum.top + spectrum.height - 8, theme.accent);
+      write(`pitch ${PITCH_RANGE.ceiling} Hz`, spectrum.top + 24, theme.accent);
+      write(`pitch ${PITCH_RANGE.floor} Hz`, spectrum.top + spectrum.height - 8, theme.accent);
     }
     for (const [number, { title }] of scene.rows.entries()) {
       const chosen = number === scene.row;

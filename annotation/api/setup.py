@@ -1,0 +1,110 @@
+"""Setting annotation up and getting its results, for a study's members."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import FileResponse
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.generics import ListAPIView, ListCreateAPIView
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer
+
+from annotation.api import serializers as forms
+from annotation.domain import annotators, schemes
+from annotation.domain.assignment import assign
+from annotation.domain.exporting import export_layers
+from annotation.domain.importing import Options, import_annotations
+from annotation.domain.layers import study_layers
+from annotation.models import Annotator, Layer, TierRule
+from experiments.api.base import StudyEndpoint
+from experiments.errors import InputError
+
+
+class SchemeDetail(StudyEndpoint):
+    @extend_schema(responses=forms.SchemeSerializer)
+    def get(self, request: Request, **_: int) -> Response:
+        """The study's tiers and label sets, and what annotators start from."""
+        scheme, tiers = schemes.scheme_of(self.study), schemes.tier_rules(self.study)
+        state = {"start": scheme.start, "instructions": scheme.instructions, "tiers": tiers}
+        return Response(forms.SchemeSerializer(state).data)
+
+    @extend_schema(request=forms.SchemeSerializer, responses=forms.SchemeSerializer)
+    def patch(self, request: Request, **_: int) -> Response:
+        """Change them. `tiers` replaces the whole list."""
+        values = forms.validated(forms.SchemeSerializer, request.data)
+        with transaction.atomic():
+            if (tiers := values.pop("tiers", None)) is not None:
+                schemes.set_tier_rules(self.study, [TierRule(**tier) for tier in tiers])
+            schemes.set_up(self.study, **values)
+        return self.get(request)
+
+
+class AnnotatorList(StudyEndpoint, ListCreateAPIView[Annotator]):
+    """The annotators, with their personal links and their progress."""
+
+    queryset = Annotator.objects.none()
+    serializer_class = forms.AnnotatorSerializer
+
+    def get_queryset(self) -> QuerySet[Annotator]:
+        return annotators.with_progress(self.study)
+
+    def perform_create(self, serializer: BaseSerializer[Any]) -> None:
+        serializer.instance = annotators.add_annotator(self.study, **serializer.validated_data)
+
+
+class AnnotatorDetail(StudyEndpoint):
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, annotator_id: int, **_: int) -> Response:
+        """Delete an annotator and all their work."""
+        annotator = get_object_or_404(self.study.annotators, id=annotator_id)
+        annotators.delete_annotator(annotator, request.user)
+        return Response(status=204)
+
+
+class Assignments(StudyEndpoint):
+    @extend_schema(request=forms.AssignmentSerializer, responses=forms.LayerCountSerializer)
+    def post(self, request: Request, **_: int) -> Response:
+        """Give `overlap` percent of `count` stimuli to `per_stimulus` people, the rest to one."""
+        values = forms.validated(forms.AssignmentSerializer, request.data)
+        ids = set(values.pop("annotators"))
+        chosen = [annotator for annotator in self.study.annotators.all() if annotator.id in ids]
+        if len(chosen) < len(ids):
+            raise InputError("Not all of these annotators belong to this study.")
+        return Response({"count": assign(self.study, chosen, **values)})
+
+
+class LayerList(StudyEndpoint, ListAPIView[Layer]):
+    """Who has which stimulus, and how far they are."""
+
+    queryset = Layer.objects.none()
+    serializer_class = forms.LayerSerializer
+
+    def get_queryset(self) -> QuerySet[Layer]:
+        return study_layers(self.study).defer("content").order_by("id")
+
+
+class AnnotationFiles(StudyEndpoint):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(
+        parameters=[forms.AnnotationExportSerializer],
+        responses={(200, "application/zip"): OpenApiTypes.BINARY, (200, "text/csv"): str},
+    )
+    def get(self, request: Request, **_: int) -> FileResponse:
+        """Export the submitted layers."""
+        values = forms.validated(forms.AnnotationExportSerializer, request.query_params)
+        name, file = export_layers(self.study, actor=request.user, **values)
+        return FileResponse(file, as_attachment=True, filename=name)
+
+    @extend_schema(request=forms.AnnotationImportSerializer, responses=forms.LayerCountSerializer)
+    def post(self, request: Request, **_: int) -> Response:
+        """Import annotation files or zips of them, as a pre-fill or as finished work."""
+        values = forms.validated(forms.AnnotationImportSerializer, request.data)
+        files = values.pop("files")
+        count = import_annotations(self.study, files, Options(**values), request.user)
+        return Response({"count": count})

@@ -1,0 +1,84 @@
+"""A study's layers as files: a folder per annotator, or one tidy table."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from tempfile import SpooledTemporaryFile
+from typing import IO
+from urllib.parse import quote
+
+from annotation.domain.layers import study_layers
+from annotation.formats import TIDY_COLUMNS, render_annotation, tidy_rows
+from annotation.models import Layer
+from experiments.domain.audit import Actor, record
+from experiments.errors import InputError
+from experiments.models import Study
+from experiments.tables import csv_chunks
+
+FORMATS = {"TextGrid": "Praat TextGrid", "eaf": "ELAN", "csv": "One tidy table (CSV)"}
+LAYER_COLUMNS = ("annotator", "annotator_kind", "simulated", "stimulus", "speaker", "submitted")
+IN_MEMORY_BYTES = 1 << 24
+MAX_NAME_BYTES = 200
+# What Windows, macOS or Linux would refuse, hide or read as a path.
+UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*%]|^[.~]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)\b', re.I)
+
+
+def safe_name(text: str) -> str:
+    """A file name from which `urllib.parse.unquote` gives the text back, unless it was too long."""
+    escaped = UNSAFE.sub(lambda found: f"%{ord(found[0][0]):02X}{quote(found[0][1:])}", text)
+    return escaped.encode()[:MAX_NAME_BYTES].decode(errors="ignore")
+
+
+def _layers(study: Study, unfinished: bool) -> Iterator[Layer]:
+    layers = study_layers(study).exclude(head="").select_related("stimulus__speaker")
+    if not unfinished:
+        layers = layers.exclude(submitted_at=None)
+    return layers.order_by("annotator_id", "stimulus__code").iterator(chunk_size=50)
+
+
+def layer_files(
+    study: Study, suffix: str, *, unfinished: bool = False
+) -> Iterator[tuple[str, bytes]]:
+    """Each submitted layer as `annotator/stimulus.suffix`. Unfinished ones get folders apart."""
+    taken = set()
+    for layer in _layers(study, unfinished):
+        folder = f"{layer.annotator}{'' if layer.submitted_at else ' (unfinished)'}"
+        name = f"{safe_name(folder)}/{safe_name(layer.stimulus.code)}"
+        # Most disks take names that differ only in case for the same file.
+        if name.casefold() in taken:
+            name += f" ({layer.id})"
+        taken.add(name.casefold())
+        yield name + suffix, render_annotation(layer.annotation, suffix)
+
+
+def layer_table(
+    study: Study, *, unfinished: bool = False
+) -> tuple[tuple[str, ...], Iterator[tuple[object, ...]]]:
+    """The header, and a row for every item of every submitted layer."""
+
+    def rows() -> Iterator[tuple[object, ...]]:
+        for layer in _layers(study, unfinished):
+            annotator, stimulus = layer.annotator, layer.stimulus
+            who = annotator.name, annotator.kind, annotator.simulated
+            what = stimulus.code, stimulus.speaker, bool(layer.submitted_at)
+            yield from ((*who, *what, *row) for row in tidy_rows(layer.annotation))
+
+    return (*LAYER_COLUMNS, *TIDY_COLUMNS), rows()
+
+
+def export_layers(
+    study: Study, form: str, actor: Actor, *, unfinished: bool = False
+) -> tuple[str, IO[bytes]]:
+    """A name and an open temporary file to download: the table, or a zip of the files."""
+    if next(_layers(study, unfinished), None) is None:
+        raise InputError("There is nothing to export yet: no annotator has submitted any work.")
+    file = SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115
+    if form == "csv":
+        file.writelines(map(str.encode, csv_chunks(*layer_table(study, unfinished=unfinished))))
+    else:
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, data in layer_files(study, f".{form}", unfinished=unfinished):
+                archive.writestr(name, data)
+    file.seek(0)
+    record(study, actor, "exported annotations", FORMATS[form])
+    return "annotations.csv" if form == "csv" else f"annotations-{form}.zip", file
