@@ -14,7 +14,8 @@ from annotation.phonetics import slipped_bytes
 from annotation.phonetics.acoustic_model import Floats
 from annotation.phonetics.doubt import find_doubt
 from annotation.phonetics.features import RATE, STEP
-from annotation.phonetics.first_pass import PAUSE, Path, find_path, frames_needed
+from annotation.phonetics.chain import PAUSE, frames_needed
+from annotation.phonetics.first_pass import Path, find_path
 from annotation.phonetics.ipa import syllabify
 from annotation.phonetics.pieces import cut
 from annotation.phonetics.pronunciation import Pronounced, pronounce
@@ -96,7 +97,7 @@ def _phones(samples: Floats, words: Sequence[Pronounced], path: Path, offset: in
     labels = ["" if owner == PAUSE else sounds[owner].label for owner in owners]
     times = ((np.round(refine(samples, path, edges, labels) * RATE) + offset) / RATE).tolist()
     frames = path.starts[edges]
-    fits = (np.add.reduceat(path.frame_fits, frames[:-1]) / np.diff(frames)).tolist()
+    fits = (np.add.reduceat(path.fits, frames[:-1]) / np.diff(frames)).tolist()
     return [
         Phone(labels[n], times[n], times[n + 1], sounds[owner].nucleus, fits[n])
         for n, owner in enumerate(owners)

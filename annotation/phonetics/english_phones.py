@@ -28,6 +28,19 @@ _NEAREST = {
     "dʑ": "JH",
 }  # fmt: skip
 
+FAMILIES = [
+    family.split()
+    for family in (
+        "AA AE AH AO AW AY EH ER EY IH IY OW OY UH UW",
+        "B D G K P T",
+        "CH JH S SH Z ZH",
+        "DH F HH TH V",
+        "M N NG",
+        "L R W Y",
+    )
+]
+"""Phones that speakers say for one another."""
+
 
 @cache
 def stand_ins(label: str) -> tuple[tuple[str, ...], ...]:

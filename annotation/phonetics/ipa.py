@@ -18,7 +18,8 @@ GLIDES = "jwʍɥɰʋ"
 _BY_SONORITY = (PLOSIVES, FRICATIVES, NASALS, LIQUIDS, GLIDES, VOWELS)
 LETTERS = "".join(_BY_SONORITY)
 
-_STRESS = {"ˈ": 1, "ˌ": 2}
+STRESS_MARKS = ("", "ˈ", "ˌ")
+_STRESS = {mark: level for level, mark in enumerate(STRESS_MARKS)}
 _SYLLABIC, _NOT_SYLLABIC = "\u0329", "\u032f"
 _MARKS = "[\u0300-\u036fʰ-ʸˠˤːˑʼ˞ⁿᵝ]*"
 _LETTER = re.compile(f"[{LETTERS}]{_MARKS}")
@@ -78,7 +79,7 @@ def from_typed(ipa: str) -> list[Sound]:
     if strange := _TYPED_PHONE.sub("", cleaned).replace(" ", "").replace(".", ""):
         raise InputError(f"“{strange[0]}” in “{ipa}” is not an IPA symbol. Replace or remove it.")
     sounds, stress = [], 0
-    for mark, label in _TYPED_PHONE.findall(cleaned):
+    for mark, label in _typed_phones(cleaned):
         if mark:
             stress = _STRESS[mark]
         elif Sound(label).nucleus:
@@ -102,8 +103,24 @@ def syllabify(sounds: Sequence[Sound]) -> list[Sequence[Sound]]:
     return [sounds[start:end] for start, end in pairwise([0, *cuts, len(sounds)])]
 
 
+def transcribe(sounds: Sequence[Sound]) -> str:
+    """IPA that `from_typed` reads back: phones apart, with a mark before each stressed syllable."""
+    return " ".join(
+        STRESS_MARKS[max(s.stress for s in syllable)] + " ".join(s.label for s in syllable)
+        for syllable in syllabify(sounds)
+    )
+
+
 def _decomposed(ipa: str) -> str:
     return unicodedata.normalize("NFD", ipa).replace("c\u0327", "ç")
+
+
+def _typed_phones(ipa: str) -> list[tuple[str, str]]:
+    """A stress mark or a phone each. Where spaces set all phones apart, ts or ui stays one."""
+    pieces = [re.sub("[ˈˌ.]", "", piece) for piece in ipa.split()]
+    if len(pieces) > 1 and all(len(_parts(piece)) <= 1 for piece in pieces):
+        return re.findall(f"([ˈˌ])|((?:{_LETTER.pattern})+)", ipa)
+    return _TYPED_PHONE.findall(ipa)
 
 
 def _parts(phoneme: str) -> list[str]:

@@ -10,10 +10,11 @@ import numpy as np
 
 from annotation.phonetics.acoustic_model import Floats
 from annotation.phonetics.features import RATE, STEP
-from annotation.phonetics.first_pass import PAUSE, Path, find_path, frames_needed
+from annotation.phonetics.chain import PAUSE, frames_needed
+from annotation.phonetics.first_pass import Path, find_path
 from annotation.phonetics.pronunciation import Pronounced
 
-_WINDOW = 20 * RATE // STEP
+_WINDOW = 15 * RATE // STEP
 _EARLIEST_CUT, _LATEST_CUT = 0.3, 0.7
 # Nobody speaks so fast that the shortest phones the model allows would fill more of a window.
 _FASTEST = 0.65

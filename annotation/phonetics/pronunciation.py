@@ -9,10 +9,9 @@ from rapidfuzz.distance import Levenshtein
 
 from annotation.phonetics import espeak
 from annotation.phonetics.ipa import Sound, from_espeak, from_typed
-from annotation.phonetics.text import Token, tokenise
+from annotation.phonetics.text import MAX_WORD_LENGTH, Token, tokenise
 from experiments.errors import InputError
 
-MAX_WORD_LENGTH = 100
 # eSpeak cuts a longer clause short.
 _PHRASE_LENGTH = 30
 _LOOKS_LIKE_IPA = re.compile(r"^[/\[]|[\u0250-\u02ff]")
@@ -34,7 +33,7 @@ def pronounce(
     `overrides` maps words, in any letter case, to what `read_override` reads.
     """
     code = espeak.voice_for(language).code
-    tokens = tokenise(text, code.partition("-")[0])
+    tokens = tokenise(text, code)
     if long := next((token for token in tokens if len(token.label) > MAX_WORD_LENGTH), None):
         raise InputError(
             f"“{long.label[:20]}…” has over {MAX_WORD_LENGTH} letters. Put spaces between words."
@@ -64,6 +63,16 @@ def read_override(pronunciation: str, language: str) -> tuple[Sound, ...]:
     return sounds
 
 
+def sources(expected: Sequence[str], heard: Sequence[str]) -> Iterator[int]:
+    """For each heard label, the index of the expected one that it stands for or comes before."""
+    for step in Levenshtein.opcodes(expected, heard):
+        for offset in range(step.dest_end - step.dest_start):
+            place = step.src_start + (0 if step.tag == "insert" else offset)
+            # Where words run together, as in “must’ve”, it is the second that is reduced.
+            runs_on = step.tag == "replace" and expected[place] == " "
+            yield min(place + runs_on, len(expected) - 1)
+
+
 def _phrases(tokens: Sequence[Token]) -> Iterator[list[Token]]:
     phrase = []
     for number, token in enumerate(tokens, 1):
@@ -90,11 +99,10 @@ def _in_context(phrase: Sequence[Token], code: str) -> list[tuple[Sound, ...]]:
     together = [sound for word in spoken for sound in (*from_espeak(word, code), gap)]
     apart = [(owner, sound) for owner, word in enumerate(alone) for sound in (*word, gap)]
     shares: list[list[Sound]] = [[] for _ in phrase]
-    for step in Levenshtein.opcodes([s.label for _, s in apart], [s.label for s in together]):
-        for offset, sound in enumerate(together[step.dest_start : step.dest_end]):
-            source = step.src_start + (0 if step.tag == "insert" else offset)
-            if sound != gap:
-                shares[apart[min(source, len(apart) - 1)][0]].append(sound)
+    places = sources([sound.label for _, sound in apart], [sound.label for sound in together])
+    for sound, place in zip(together, places, strict=True):
+        if sound != gap:
+            shares[apart[place][0]].append(sound)
     return [
         tuple(share) if _is_plausible(share, word) else word
         for share, word in zip(shares, alone, strict=True)

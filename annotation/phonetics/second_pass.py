@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from annotation.phonetics.acoustic_model import Floats, Ints
+from annotation.phonetics.acoustic_model import STATES, Floats, Ints
 from annotation.phonetics.features import RATE, STEP, cepstra, power_spectra
 from annotation.phonetics.first_pass import Path
 from annotation.phonetics.ipa import PLOSIVES, VOWELS
@@ -20,6 +20,8 @@ from annotation.phonetics.search import Doubles, likely_starts
 _FINER = 2
 _WINDOW = 256
 _ROUNDS = 2
+_CLOSURE = 2
+"""The states of a plosive before its release."""
 _MODEL_WEIGHT, _LIKENESS_WEIGHT, _CHANGE_WEIGHT, _BURST_WEIGHT = 0.08, 0.25, 0.2, 0.4
 _MIDDLE = 0.5
 """The share of a sound that stands for it."""
@@ -41,7 +43,7 @@ def refine(samples: Floats, path: Path, edges: Ints, labels: Sequence[str]) -> D
     scores = _MODEL_WEIGHT * _stretched(path.scores) + np.log(path.stay)[:, None] / _FINER
     entering = np.zeros_like(scores)
     entering[edges[1:-1]] = _CHANGE_WEIGHT * np.linalg.norm(change, axis=1)
-    entering[edges[1:][plosive] - 1] = _BURST_WEIGHT * np.clip(rise, 0, 10)
+    entering[edges[:-1][plosive] + _CLOSURE] = _BURST_WEIGHT * np.clip(rise, 0, 10)
     steady = list(_steady_stretches(edges, labels))
     starts = likely_starts(scores, entering)
     for _ in range(_ROUNDS):
@@ -75,12 +77,14 @@ def _change(spectra: Floats) -> Floats:
 def _steady_stretches(edges: Ints, labels: Sequence[str]) -> Iterator[tuple[int, int]]:
     """Runs of states that sound alike: a vowel glides, and a plosive is a closure and a release."""
     for (first, end), label in zip(pairwise(edges), labels, strict=True):
-        if label and label[0] in VOWELS:
-            yield from pairwise(range(first, end + 1))
-        elif label and label[0] in PLOSIVES:
-            yield from pairwise((first, first + 2, end))
-        else:
+        if not label:
             yield first, end
+        elif label[0] in VOWELS:
+            yield from pairwise(range(first, end + 1))
+        else:
+            release = [first + _CLOSURE] if label[0] in PLOSIVES else []
+            # Any further states are the second part of an affricate, or an added vowel.
+            yield from pairwise([first, *release, *range(first + STATES, end, STATES), end])
 
 
 def _likeness(spectra: Floats, starts: Doubles, steady: Sequence[tuple[int, int]]) -> Doubles:

@@ -8,6 +8,8 @@ import re
 import unicodedata
 from dataclasses import dataclass, replace
 
+MAX_WORD_LENGTH = 100
+
 _HAN = "\u3400-\u4dbf\u4e00-\u9fff"
 _SEPARATING = "—―…，。！？；：、"
 _PIECES = re.compile(
@@ -70,7 +72,8 @@ class Token:
 
 
 def tokenise(text: str, language: str) -> list[Token]:
-    """The written words. `language` is a code without a region. A Chinese character is a word."""
+    """The written words. A Chinese character counts as a word."""
+    language = language.partition("-")[0]
     shouted = text.isupper()
     pieces = _PIECES.findall(_GLUED.sub(r"\1 ", _printable(text)))
     tokens: list[Token] = []

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from annotation.phonetics.ipa import STRESS_MARKS
 from annotation.tiers import Annotation, Item, Tier, fill_gaps
 
 
@@ -41,7 +42,7 @@ class Syllable:
 
     @property
     def label(self) -> str:
-        return ("", "ˈ", "ˌ")[self.stress] + "".join(phone.label for phone in self.phones)
+        return STRESS_MARKS[self.stress] + "".join(phone.label for phone in self.phones)
 
 
 @dataclass(frozen=True)

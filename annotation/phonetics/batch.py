@@ -1,0 +1,92 @@
+"""Aligning recordings on disk into TextGrids, over several processes."""
+
+import multiprocessing
+import re
+import signal
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
+from pathlib import Path
+from urllib.parse import quote
+
+from annotation.formats import render_annotation
+from annotation.phonetics.alignment import RATE, align
+from annotation.phonetics.utterance import to_annotation
+from annotation.tiers import Annotation
+from experiments.audio import read_audio
+from experiments.errors import InputError
+
+# A process takes as long to start as this many sentences take to align.
+_CLIPS_PER_PROCESS = 30
+
+
+@dataclass(frozen=True)
+class Clip:
+    path: Path
+    text: str
+    overrides: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: str
+    """aligned, doubtful or failed."""
+    note: str
+    textgrid: bytes | None
+    """Its tiers are empty after a failure. Missing if the recording could not be read."""
+
+
+def align_clips(clips: Sequence[Clip], language: str, processes: int) -> Iterator[Outcome]:
+    """The outcomes, in the order of the clips."""
+    work = partial(_align_clip, language=language)
+    processes = min(processes, len(clips) // _CLIPS_PER_PROCESS)
+    if processes < 2:
+        yield from map(work, clips)
+        return
+    context = multiprocessing.get_context("spawn")
+    pool = ProcessPoolExecutor(processes, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+    try:
+        yield from pool.map(work, clips)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def textgrid_name(stimulus: str) -> str:
+    """Characters that a file name cannot hold are written as in a URL."""
+    return (
+        re.sub(r'[\x00-\x1f/\\:*?"<>|]', lambda found: quote(found[0], ""), stimulus) + ".TextGrid"
+    )
+
+
+def write_keeping_old(path: Path, content: bytes) -> bool:
+    """Write a file, and say whether a different one was set aside: it may hold corrections."""
+    differs = path.exists() and path.read_bytes() != content
+    if differs:
+        names = (path.with_name(f"{path.name}.{number}.bak") for number in count(1))
+        path.rename(next(name for name in names if not name.exists()))
+    path.write_bytes(content)
+    return differs
+
+
+def _align_clip(clip: Clip, language: str) -> Outcome:
+    try:
+        sound = read_audio(clip.path)
+    except (InputError, OSError) as error:
+        return Outcome("failed", str(error), None)
+    try:
+        alignment = align(sound.mono(RATE), clip.text, language, clip.overrides)
+    except InputError as error:
+        return Outcome("failed", str(error), _textgrid(to_annotation((), sound.duration)))
+    status = "doubtful" if alignment.doubt else "aligned"
+    return Outcome(status, alignment.doubt, _textgrid(alignment.annotation(sound.duration)))
+
+
+def _textgrid(annotation: Annotation) -> bytes:
+    """Without canonical forms, which would only repeat each tier."""
+    tiers = tuple(
+        replace(tier, items=tuple(replace(item, canonical=None) for item in tier.items))
+        for tier in annotation.tiers
+    )
+    return render_annotation(replace(annotation, tiers=tiers), ".TextGrid")

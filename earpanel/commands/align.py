@@ -1,0 +1,82 @@
+"""`earpanel align STIMULI.csv --out DIR`: a TextGrid for each recording, with no server."""
+
+import argparse
+import os
+import sys
+from collections import Counter
+from pathlib import Path
+
+from earpanel.commands.options import add_column_option
+from experiments.errors import InputError
+
+PROGRESS_EVERY = 100
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "table", metavar="STIMULI.csv", type=Path, help="a table with the columns file and text"
+    )
+    parser.add_argument("--language", default="en", help="an ISO code (default: %(default)s)")
+    parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="for the TextGrids")
+    parser.add_argument(
+        "--pronunciations",
+        type=Path,
+        metavar="TABLE",
+        help="a table with the columns word and pronunciation, as IPA or as other words",
+    )
+    parser.add_argument(
+        "--processes", type=int, default=os.cpu_count() or 1, help="default: one for each core"
+    )
+    add_column_option(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from annotation.phonetics import batch, espeak
+    from annotation.phonetics.overrides import overrides_in, read_overrides
+    from experiments.tables import read_stimuli, read_table, write_csv
+
+    language = espeak.voice_for(args.language).code
+    table = read_stimuli(args.table, dict(args.column))
+    if not any(table["text"]):
+        raise InputError(
+            f"{args.table}: There are no texts to align. Add a column “text”, "
+            "or name yours with --column text=HEADING."
+        )
+    overrides = (
+        read_overrides(read_table(args.pronunciations), language) if args.pronunciations else {}
+    )
+    clips = [
+        batch.Clip(path, text, overrides_in(text, language, overrides))
+        for path, text in zip(table["path"], table["text"], strict=True)
+    ]
+    args.out.mkdir(parents=True, exist_ok=True)
+
+    results = []
+    set_aside = 0
+    outcomes = batch.align_clips(clips, language, args.processes)
+    for (row, stimulus), outcome in zip(table["stimulus"].items(), outcomes, strict=True):
+        if outcome.textgrid:
+            target = args.out / batch.textgrid_name(stimulus)
+            set_aside += batch.write_keeping_old(target, outcome.textgrid)
+        if outcome.note:
+            _say(f"{args.table}, row {row}: {stimulus} {_VERDICTS[outcome.status]}. {outcome.note}")
+        results.append((stimulus, outcome.status, outcome.note))
+        if len(results) % PROGRESS_EVERY == 0:
+            _say(f"{len(results):,} of {len(clips):,}")
+
+    write_csv(sys.stdout, ["stimulus", "status", "note"], results)
+    counts = Counter(status for _, status, _ in results)
+    _say(f"{len(clips) - counts['failed']:,} of {len(clips):,} aligned into {args.out}.")
+    if counts["doubtful"]:
+        _say(f"Check the {counts['doubtful']:,} marked doubtful.")
+    if set_aside:
+        _say(f"Earlier TextGrids that differed ({set_aside:,}) were kept, with the ending .bak.")
+    if counts["failed"]:
+        raise InputError(f"{counts['failed']:,} could not be aligned; the causes are above.")
+
+
+_VERDICTS = {"doubtful": "is doubtful", "failed": "failed"}
+
+
+def _say(message: str) -> None:
+    print(message, file=sys.stderr)
