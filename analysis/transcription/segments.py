@@ -84,6 +84,29 @@ def collect(files: Iterable[Columns], label_set: LabelSet | None) -> Segments:
     return collector.segments(label_set)
 
 
+def numbered(a: Segments, b: Segments, values: Sequence[object]) -> tuple[Ints, Ints]:
+    """Number the distinct values, given one for each label of a and then of b."""
+    numbers: dict[object, int] = {}
+    codes = np.array([numbers.setdefault(value, len(numbers)) for value in values], np.intp)
+    return codes[: len(a.labels)][a.codes], codes[len(a.labels) :][b.codes]
+
+
+def concatenate(parts: Sequence[Segments]) -> Segments:
+    """The files of all parts, one part after another."""
+    numbers: dict[Label, int] = {}
+    codes = [
+        np.array([numbers.setdefault(x, len(numbers)) for x in part.labels], np.intp)[part.codes]
+        for part in parts
+    ]
+    return Segments(
+        np.cumsum(np.concatenate([[0], *(part.sizes for part in parts)])),
+        np.concatenate([part.starts for part in parts]),
+        np.concatenate([part.ends for part in parts]),
+        np.concatenate(codes),
+        list(numbers),
+    )
+
+
 def merge_closures(segments: Segments) -> Segments:
     """Join each closure to its own release. One without a release counts as its plosive."""
     labels, codes = segments.labels, segments.codes

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from analysis.transcription.comparison import THRESHOLDS, Comparison, Edits, Interval
+from analysis.transcription.comparison import THRESHOLDS, Comparison, Edits
+from analysis.transcription.ratios import Interval
 
 TITLES = {
     "full": "Full labels",

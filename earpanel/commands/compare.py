@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from analysis.transcription.comparison import compare
+    from analysis.transcription.comparison import compare, pair_up
     from analysis.transcription.folders import read_pairs
     from analysis.transcription.text import describe
 
@@ -43,7 +43,8 @@ def run(args: argparse.Namespace) -> None:
     for file, names in pairs.missing_tier.items():
         has = ", ".join(names) or "none"
         print(f"Left out, since it has no tier “{args.tier}”: {file} ({has})", file=sys.stderr)
-    result = compare(pairs.a.segments(set_a), pairs.b.segments(set_b), set_a, set_b, args.guided)
+    pair = pair_up(pairs.a.segments(set_a), pairs.b.segments(set_b), set_a, set_b)
+    result = compare(pair, args.guided)
     if args.json:
         files = {
             "stems": pairs.stems,

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from analysis.transcription.alignment import UNPAIRED, Side, by_similarity, fewest_edits
-from analysis.transcription.comparison import compare
+from analysis.transcription.comparison import compare, pair_up
 from analysis.transcription.segments import collect
 
 
@@ -74,7 +74,7 @@ def test_edit_counts_equal_an_independent_edit_distance(alphabet):
         for _ in "ab"
     )
 
-    edits = compare(collect(a, None), collect(b, None)).full
+    edits = compare(pair_up(collect(a, None), collect(b, None), None, None)).full
 
     expected = sum(edit_distance(x[2], y[2]) for x, y in zip(a, b, strict=True))
     assert edits.substitutions + edits.insertions + edits.deletions == expected
@@ -111,6 +111,6 @@ def test_a_long_file_of_which_half_was_skipped_still_has_the_fewest_edits():
     a = times[:-1], times[1:], [f"a{n % 300}" for n in range(9000)]
     b = times[:4000], times[1:4001], [f"b{n % 300}" for n in range(4000)]
 
-    edits = compare(collect([b], None), collect([a], None)).full
+    edits = compare(pair_up(collect([b], None), collect([a], None), None, None)).full
 
     assert (edits.substitutions, edits.insertions, edits.deletions) == (4000, 5000, 0)

@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from analysis.transcription.comparison import compare, t_quantile
+from analysis.transcription.comparison import compare, pair_up, pool
 from analysis.transcription.labels import load
+from analysis.transcription.ratios import t_quantile
 from analysis.transcription.segments import collect
 from annotation.formats import write_annotation
 from annotation.tiers import Annotation, Item, Tier
@@ -24,7 +25,7 @@ def even(text, shift=0.0):
 
 def compared(a, b, set_a=None, set_b=None, **options):
     first, second = (name and load(name) for name in (set_a, set_b or set_a))
-    return compare(collect(a, first), collect(b, second), first, second, **options)
+    return compare(pair_up(collect(a, first), collect(b, second), first, second), **options)
 
 
 def counts(edits):
@@ -140,6 +141,15 @@ def test_with_files_of_one_length_the_interval_is_students():
     assert interval == pytest.approx(tuple(expected), abs=1e-6)
     for freedom in (1, 2, 30, 10**5):
         assert t_quantile(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=1e-5)
+
+
+def test_pooling_pairs_on_the_same_recordings_does_not_narrow_the_interval():
+    b = [even("x " * n + "a " * (10 - n)) for n in (1, 2, 4, 3)]
+    pair = pair_up(collect([even("a " * 10)] * 4, None), collect(b, None), None, None)
+
+    alone, pooled = compare(pair).full, compare(pool([pair] * 3)).full
+
+    assert (pooled.reference, pooled.interval) == (120, pytest.approx(alone.interval))
 
 
 def run(folder, *options):

@@ -1,0 +1,108 @@
+"""Hönig et al.'s Table 1: a speaker's global score from counts of detailed labels.
+
+Each annotator's counts for a speaker go through a linear regression that was fitted on the other
+speakers and the other annotators, and the speaker's predictions are averaged.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from analysis.transcription.segments import Floats
+
+MIN_SPEAKERS = 10
+MIN_ANNOTATORS = 2
+SHUFFLES = 999
+_NEGLIGIBLE = 1e-9  # Of a label's variance; below it the label is constant within a fold.
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """`r` is averaged over the targets. `p` is the share of shuffled speakers that do as well.
+
+    `weights` are the standardised coefficients of one fit to everything, one for each label.
+    """
+
+    r: float
+    p: float
+    speakers: int
+    weights: list[float]
+
+
+class Folds:
+    """All folds for `counts[speaker, annotator, label]`, which is NaN where there is no work.
+
+    Least squares is linear in its target, so the folds are solved once for any number of targets.
+    """
+
+    def __init__(self, counts: Floats) -> None:
+        self.present = ~np.isnan(counts).any(axis=2)
+        rows = counts[self.present]
+        spread = np.where(np.ptp(rows, axis=0) > 0, rows.std(axis=0), np.inf)
+        self.x = np.where(self.present[..., None], (counts - rows.mean(axis=0)) / spread, 0)
+        self.folds = [self._fold(annotator) for annotator in range(counts.shape[1])]
+        self.voices = np.sum([usable for usable, *_ in self.folds], axis=0)[:, None]
+
+    def _fold(self, annotator: int) -> tuple[Floats, Floats, Floats]:
+        """Whom the annotator's counts predict, the others' summed rows, and how those count."""
+        ones = np.concatenate([self.present[..., None], self.x], axis=2)
+        others = np.delete(ones, annotator, axis=1)
+        own_products = np.einsum("sai,saj->sij", others, others)
+        products = own_products.sum(axis=0) - own_products
+        size = np.maximum(products[:, 0, 0], 1)
+        means = products[:, 0, 1:] / size[:, None]
+        covariance = products[:, 1:, 1:] / size[:, None, None] - means[..., None] * means[:, None]
+        values, vectors = np.linalg.eigh(covariance)
+        inverted = np.divide(1, values, out=np.zeros_like(values), where=values > _NEGLIGIBLE)
+        centred = self.x[:, annotator] - means
+        slopes = np.einsum("sik,sk,sjk,sj->si", vectors, inverted, vectors, centred)
+        influence = np.c_[1 - (slopes * means).sum(axis=1), slopes] / size[:, None]
+        usable = self.present[:, annotator] & (products[:, 0, 0] > 0)
+        return usable.astype(float), others.sum(axis=1), influence * usable[:, None]
+
+    def predict(self, targets: Floats) -> Floats:
+        """For `targets[speaker, column]`. NaN for a speaker whom no fold can predict."""
+        total = np.zeros_like(targets)
+        for _, sums, influence in self.folds:
+            total += influence @ (sums.T @ targets)
+            total -= (influence * sums).sum(axis=1)[:, None] * targets
+        return total / np.where(self.voices > 0, self.voices, np.nan)
+
+    def correlations(self, targets: Floats) -> Floats:
+        """Of each column with its prediction; NaN where either is constant."""
+        predicted = self.predict(targets)
+        known = ~np.isnan(predicted[:, 0])
+        a, b = (values[known] - values[known].mean(axis=0) for values in (predicted, targets))
+        scale = np.sqrt((a * a).sum(axis=0) * (b * b).sum(axis=0))
+        found: Floats = (a * b).sum(axis=0) / np.where(scale > 1e-12, scale, np.nan)
+        return found
+
+    def weights(self, target: Floats) -> list[float]:
+        y = np.broadcast_to(target[:, None], self.present.shape)[self.present]
+        fitted = np.linalg.lstsq(self.x[self.present], (y - y.mean()) / y.std(), rcond=None)[0]
+        return [float(weight) for weight in fitted]
+
+
+def predict_scores(counts: Floats, targets: Floats, seed: int) -> Prediction | str:
+    """For `targets[speaker, subset of raters]`, NaN where unrated. Or the reason why not."""
+    worked = ~np.isnan(counts).any(axis=2)
+    usable = worked.any(axis=1) & ~np.isnan(targets).any(axis=1)
+    counts, targets, worked = counts[usable], targets[usable], worked[usable]
+    labels = int((counts[worked] != counts[worked][:1]).any(axis=0).sum())
+    needed = max(MIN_SPEAKERS, labels + 5)
+    annotators = int(worked.any(axis=0).sum())
+    if len(counts) < needed:
+        return f"needs {needed} speakers with both labels and scores, and has {len(counts)}"
+    if annotators < MIN_ANNOTATORS:
+        return f"needs {MIN_ANNOTATORS} annotators, and has {annotators}"
+    if not labels:
+        return "needs labels that differ between speakers"
+    folds = Folds(counts)
+    by_subset = folds.correlations(targets)
+    mean = targets.mean(axis=1)
+    if np.isnan(by_subset).all() or np.ptp(mean) < 1e-9:
+        return "needs scores that differ between speakers"
+    shuffled = np.random.default_rng(seed).permuted(np.tile(mean, (SHUFFLES, 1)), axis=1)
+    actual, *by_chance = folds.correlations(np.vstack([mean, shuffled]).T)
+    p = (1 + np.count_nonzero(~(np.array(by_chance) < actual))) / (1 + SHUFFLES)
+    return Prediction(float(np.nanmean(by_subset)), float(p), len(counts), folds.weights(mean))
