@@ -12,9 +12,9 @@ from threadpoolctl import ThreadpoolController
 
 from annotation.phonetics import slipped_bytes
 from annotation.phonetics.acoustic_model import Floats
+from annotation.phonetics.chain import PAUSE, frames_needed
 from annotation.phonetics.doubt import find_doubt
 from annotation.phonetics.features import RATE, STEP
-from annotation.phonetics.chain import PAUSE, frames_needed
 from annotation.phonetics.first_pass import Path, find_path
 from annotation.phonetics.ipa import syllabify
 from annotation.phonetics.pieces import cut

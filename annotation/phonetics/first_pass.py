@@ -91,7 +91,7 @@ def _score(states: Sequence[State], features: Floats) -> tuple[Floats, Floats]:
 
 
 def _silences(loudness: Floats) -> NDArray[np.bool_]:
-    """Stretches at the recording's own noise floor, which the model may take for weak fricatives."""
+    """Stretches at the recording's noise floor, which the model may take for weak fricatives."""
     smooth = uniform_filter1d(loudness, 3)
     low, high = np.quantile(smooth, [0.03, 0.97])
     return binary_opening(smooth < low + _QUIET * (high - low), np.ones(_LONGEST_CLOSURE, bool))

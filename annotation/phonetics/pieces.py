@@ -9,8 +9,8 @@ from itertools import accumulate
 import numpy as np
 
 from annotation.phonetics.acoustic_model import Floats
-from annotation.phonetics.features import RATE, STEP
 from annotation.phonetics.chain import PAUSE, frames_needed
+from annotation.phonetics.features import RATE, STEP
 from annotation.phonetics.first_pass import Path, find_path
 from annotation.phonetics.pronunciation import Pronounced
 

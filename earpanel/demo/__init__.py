@@ -1,0 +1,1 @@
+"""The example study: synthetic learners of English, judged by simulated raters."""
