@@ -2,12 +2,11 @@
 
 from experiments.audio.decoding import MAX_MINUTES, SUFFIXES, read_audio, read_mono
 from experiments.audio.levels import TARGET_LUFS, Levels, measure_levels
-from experiments.audio.playback import PLAYBACK_TYPE, Playback, encode_flac, prepare_playback
+from experiments.audio.playback import Playback, encode_flac, prepare_playback
 from experiments.audio.sound import Samples, Sound
 
 __all__ = [
     "MAX_MINUTES",
-    "PLAYBACK_TYPE",
     "SUFFIXES",
     "TARGET_LUFS",
     "Levels",

@@ -8,6 +8,8 @@ import numpy as np
 from experiments.audio.sound import Sound
 
 TARGET_LUFS = -26.0
+# Leaves room for the peaks between samples, which the browser's resampling brings out.
+CEILING_DB = -1.0
 SILENCE = 10 ** (-60 / 20)
 # Just below the largest positive value of 8-bit and of µ-law audio.
 FULL_SCALE = 0.98
@@ -30,6 +32,18 @@ class Levels:
     @property
     def clipped(self) -> bool:
         return self.clipped_share > CLIPPED_SHARE
+
+    @property
+    def shortfall_db(self) -> float:
+        """How far below the target its peaks keep the recording."""
+        if self.loudness is None:
+            return 0.0
+        return TARGET_LUFS - self.loudness - matching_gain(self.loudness, self.peak)
+
+
+def matching_gain(loudness: float, peak: float) -> float:
+    """In dB: up or down to the target, but never into clipping."""
+    return min(TARGET_LUFS - loudness, CEILING_DB - 20 * math.log10(peak))
 
 
 def measure_levels(sound: Sound) -> Levels:

@@ -7,46 +7,36 @@ from dataclasses import dataclass
 import numpy as np
 import soundfile
 
-from experiments.audio.levels import TARGET_LUFS, Levels, measure_levels
+from experiments.audio.levels import Levels, matching_gain, measure_levels
 from experiments.audio.sound import Sound
 
-PLAYBACK_TYPE = "audio/flac"
 RATES = (8_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000)
-# Leaves room for the peaks between samples, which the browser's resampling brings out.
-CEILING_DB = -1.0
 SMALLEST_STEP = 2**-15
 
 
 @dataclass(frozen=True)
 class Playback:
-    """An encoded copy. `levels` are those before the gain."""
+    """Two encodings with the same timing. `levels` are those before `gain_db`."""
 
-    data: bytes
-    rate: int
-    frames: int
-    channels: int
+    plain: bytes
+    levelled: bytes
     levels: Levels
     gain_db: float
 
-    @property
-    def duration(self) -> float:
-        return self.frames / self.rate
 
-
-def prepare_playback(sound: Sound, match_loudness: bool = True) -> Playback:
-    """Bring a sound to a common rate, to at most two channels and, if asked, to the target."""
-    if sound.channels > 2:
-        sound = Sound(sound.mono()[:, None], sound.rate)
+def prepare_playback(sound: Sound) -> Playback:
+    """Encode a sound at a common rate, at its own level and at the target loudness."""
+    sound = sound.at_most_stereo()
     levels = measure_levels(sound)
     sound = sound.resampled(next((rate for rate in RATES if rate >= sound.rate), RATES[-1]))
     peak = float(np.abs(sound.samples).max(initial=SMALLEST_STEP))
-    headroom_db = -20 * math.log10(peak)
-    if match_loudness and levels.loudness is not None:
-        gain_db = min(TARGET_LUFS - levels.loudness, headroom_db + CEILING_DB)
-    else:
-        gain_db = min(0.0, headroom_db)
-    data = encode_flac(Sound(sound.samples * np.float32(10 ** (gain_db / 20)), sound.rate))
-    return Playback(data, sound.rate, sound.frames, sound.channels, levels, gain_db)
+    unclipped_db = min(0.0, -20 * math.log10(peak))
+    gain_db = unclipped_db if levels.loudness is None else matching_gain(levels.loudness, peak)
+    plain, levelled = (
+        encode_flac(Sound(sound.samples * np.float32(10 ** (db / 20)), sound.rate))
+        for db in (unclipped_db, gain_db)
+    )
+    return Playback(plain, levelled, levels, gain_db)
 
 
 def encode_flac(sound: Sound) -> bytes:

@@ -34,6 +34,9 @@ class Sound:
         mixed = self.samples if self.channels == 1 else self.samples.mean(axis=1, keepdims=True)
         return Sound(mixed, self.rate).resampled(rate or self.rate).samples[:, 0]
 
+    def at_most_stereo(self) -> "Sound":
+        return self if self.channels <= 2 else Sound(self.mono()[:, None], self.rate)
+
     def resampled(self, rate: int) -> "Sound":
         if rate == self.rate:
             return self

@@ -63,19 +63,30 @@ def select(table: Table, columns: Mapping[str, str]) -> pd.DataFrame:
 
 
 def row_problems(
-    table: Table, causes: Iterable[tuple[object, str]], remedy: str, kind: str = "row"
+    name: str, causes: Iterable[tuple[object, str]], remedy: str, kind: str = "row"
 ) -> list[Problem]:
-    """A blocking problem for each (row, cause)."""
+    """A blocking problem of the named table for each (row, cause)."""
     return [
-        Problem(kind, table.name, int(str(row)), cause, remedy)
+        Problem(kind, name, int(str(row)), cause, remedy)
         for row, cause in islice(causes, MAX_PROBLEMS_OF_A_KIND)
     ]
 
 
-def empty_cells(table: Table, frame: pd.DataFrame, fields: Sequence[str]) -> list[Problem]:
+def empty_cells(name: str, frame: pd.DataFrame, fields: Sequence[str]) -> list[Problem]:
     causes = (
         (row, f"The {field} is empty.")
         for field in fields
         for row in frame.index[frame[field].to_numpy() == ""]
     )
-    return row_problems(table, causes, "Fill it in, or delete the row.")
+    return row_problems(name, causes, "Fill it in, or delete the row.")
+
+
+def overlong_cells(name: str, frame: pd.DataFrame, longest: Mapping[str, int]) -> list[Problem]:
+    causes = (
+        (row, f"The {field} {quoted(text)} is longer than {most:,} characters.")
+        for field, most in longest.items()
+        if field in frame
+        for row, text in frame[field].drop_duplicates().items()
+        if len(text) > most
+    )
+    return row_problems(name, causes, "Shorten it.")

@@ -16,7 +16,16 @@ HEADINGS = {
     "question": ("question", "criterion"),
     "score": ("score", "rating"),
     "answer": ("answer",),
+    "kind": ("questionkind",),
+    "repeat": ("repeat",),
+    "position": ("position",),
+    "plays": ("plays",),
+    "response_ms": ("responsems",),
+    "answered_at": ("answeredat",),
     "excluded": ("excluded",),
+    "simulated": ("simulated",),
+    "first_language": ("firstlanguage", "l1", "nativelanguage", "mothertongue"),
+    "cefr": ("cefr", "cefrlevel"),
 }
 KNOWN = frozenset(heading for headings in HEADINGS.values() for heading in headings)
 

@@ -21,7 +21,7 @@ class Problem:
 
     def __str__(self) -> str:
         place = self.file if self.row is None else f"{self.file}, row {self.row}"
-        return f"{place}: {self.cause} {self.remedy}".rstrip()
+        return f"{place}: {self.cause} {self.remedy}".removeprefix(": ").rstrip()
 
 
 def raise_if_blocked(problems: Iterable[Problem]) -> None:

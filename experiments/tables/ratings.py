@@ -16,17 +16,33 @@ from experiments.tables.columns import (
 from experiments.tables.names import KNOWN, simplify
 from experiments.tables.problems import Problem, quoted, raise_if_blocked
 from experiments.tables.reading import Source, Table, read_table
-from experiments.tables.scores import MISSING, read_scores
+from experiments.tables.values import (
+    Reader,
+    read_counts,
+    read_flags,
+    read_names,
+    read_scores,
+    read_times,
+)
 
 REQUIRED = ("rater", "stimulus")
 RATING_FIELDS = (*REQUIRED, "question", "score", "group", "speaker", "condition", "excluded")
+# What an export says about each answer besides its score.
+COUNTS = ("repeat", "position", "plays", "response_ms")
+DETAIL_FIELDS = ("answer", "kind", *COUNTS, "answered_at", "simulated")
 # Numeric columns of a wide table that describe the trial or the rater rather than rate anything.
 NOT_QUESTIONS = KNOWN - {"score", "rating"} | {
     *("id", "index", "row", "trial", "order", "position", "block", "session", "list", "repeat"),
     *("age", "date", "time", "timestamp", "duration", "plays", "rt", "responsetime", "responsems"),
 }
-YES = frozenset({"true", "yes", "y", "1", "x", "wahr", "vrai"})
-NO = frozenset({"false", "no", "n", "0", "falsch", "faux"}) | MISSING
+READERS: dict[str, Reader] = {
+    "question": read_names,
+    "group": read_names,
+    "excluded": read_flags,
+    "simulated": read_flags,
+    "answered_at": read_times,
+    **dict.fromkeys(COUNTS, read_counts),
+}
 
 
 def read_ratings(
@@ -50,16 +66,19 @@ def parse_ratings(
     *,
     questions: Sequence[str] | None = None,
     labels: bool = False,
+    details: bool = False,
 ) -> Parsed:
     """One row per score, in the table's order, with repeats and without missing scores.
 
     The columns are `rater`, `stimulus`, `question` and `score` (a float, or text if `labels`),
     and `group`, `speaker`, `condition` and `excluded` (a bool) where the table has them.
     `questions` names the columns of a wide table; by default they are the numeric ones.
+    With `details`, DETAIL_FIELDS are read too, and an `answer` in words needs no score.
     """
-    columns, problems = match_columns(table, RATING_FIELDS, REQUIRED, mapping)
+    fields = RATING_FIELDS + DETAIL_FIELDS if details else RATING_FIELDS
+    columns, problems = match_columns(table, fields, REQUIRED, mapping)
     if "question" in columns and "score" not in columns:
-        columns, problems = match_columns(table, RATING_FIELDS, [*REQUIRED, "score"], mapping)
+        columns, problems = match_columns(table, fields, [*REQUIRED, "score"], mapping)
     nothing = pd.DataFrame(columns=list(RATING_FIELDS[:4]))
     if any(problem.kind == "column" for problem in problems):
         return Parsed(nothing, columns, problems)
@@ -68,22 +87,22 @@ def parse_ratings(
     else:
         if not questions and (mapping or {}).get("score"):
             questions = [columns["score"]]
-        columns.pop("score", None)
+        columns = {f: heading for f, heading in columns.items() if f not in ("score", "answer")}
         headings, notes = _question_columns(table, columns, questions, labels)
         problems += notes
         if not headings:
             return Parsed(nothing, columns, problems)
         frame = _lengthen(table, columns, headings)
     frame, found = _with_scores(table, frame, labels)
-    problems += found + empty_cells(table, frame, [*REQUIRED, "question"])
-    if "excluded" in frame:
-        frame["excluded"], found = _read_flags(table, frame["excluded"])
+    problems += found + empty_cells(table.name, frame, [*REQUIRED, "question"])
+    for field in READERS.keys() & set(frame.columns):
+        frame[field], found = READERS[field](table, frame[field])
         problems += found
     if frame.empty and not any(problem.blocks for problem in problems):
         problems.append(Problem("row", table.name, None, "It has no scores.", "Add some."))
-    fields = [field for field in RATING_FIELDS if field in frame]
-    text = {field: str for field in fields if frame[field].dtype == object}
-    return Parsed(frame[fields].astype(text), columns, list(dict.fromkeys(problems)))
+    present = [field for field in fields if field in frame]
+    text = {field: str for field in present if frame[field].dtype == object}
+    return Parsed(frame[present].astype(text), columns, list(dict.fromkeys(problems)))
 
 
 def _question_columns(
@@ -140,12 +159,7 @@ def _with_scores(
         for row, score, question in zip(bad.index, bad["score"], bad["question"], strict=True)
     )
     remedy = "Write it like 4 or 3.5, with no thousands separator, or leave the cell empty."
-    return frame.assign(score=numbers)[~np.isnan(numbers)], row_problems(table, causes, remedy)
-
-
-def _read_flags(table: Table, cells: "pd.Series[str]") -> tuple["pd.Series[bool]", list[Problem]]:
-    words = {word: word.casefold() for word in cells.unique()}
-    odd = cells[cells.isin([word for word, plain in words.items() if plain not in YES | NO])]
-    causes = ((row, f"{quoted(word)} under “excluded” is unclear.") for row, word in odd.items())
-    flags = cells.isin([word for word, plain in words.items() if plain in YES])
-    return flags, row_problems(table, causes, "Write TRUE or FALSE.")
+    kept = ~np.isnan(numbers)
+    if "answer" in frame:
+        kept |= frame["answer"].to_numpy() != ""
+    return frame.assign(score=numbers)[kept], row_problems(table.name, causes, remedy)

@@ -17,7 +17,7 @@ from experiments.tables.problems import Problem, quoted, raise_if_blocked
 from experiments.tables.reading import Table, read_table
 
 STIMULUS_FIELDS = ("file", "stimulus", "speaker", "text", "condition", "role", "expected")
-SPEAKER_FIELDS = ("speaker",)
+SPEAKER_FIELDS = ("speaker", "first_language", "cefr")
 
 
 def read_stimuli(
@@ -31,18 +31,26 @@ def read_stimuli(
     return parsed.frame.assign(path=paths)
 
 
-def parse_stimuli(table: Table, mapping: ColumnMapping | None = None) -> Parsed:
-    """Every one of STIMULUS_FIELDS ("" if not given), then the table's other columns."""
+def parse_stimuli(
+    table: Table, mapping: ColumnMapping | None = None, *, folders_are_speakers: bool = False
+) -> Parsed:
+    """Every one of STIMULUS_FIELDS ("" if not given), then the table's other columns.
+
+    With `folders_are_speakers`, `anna/1.wav` defaults to speaker `anna` and id `anna_1`.
+    """
     columns, problems = match_columns(table, STIMULUS_FIELDS, ["file"], mapping)
     if "file" not in columns:
         return Parsed(pd.DataFrame(columns=list(STIMULUS_FIELDS)), columns, problems)
     frame = select(table, columns).reindex(columns=list(STIMULUS_FIELDS), fill_value="")
-    problems += empty_cells(table, frame, ["file"])
+    problems += empty_cells(table.name, frame, ["file"])
     frame = frame[frame["file"] != ""].astype(object)
     frame["file"] = [file.replace("\\", "/") for file in frame["file"]]
-    frame["stimulus"] = [
-        name or stem(file) for name, file in zip(frame["stimulus"], frame["file"], strict=True)
-    ]
+    ids = frame["file"].map(stem).astype(str)
+    if folders_are_speakers:
+        folders = frame["file"].map(lambda file: PurePosixPath(file).parent.name).astype(str)
+        frame["speaker"] = frame["speaker"].mask(frame["speaker"] == "", folders)
+        ids = ids.mask(folders != "", folders + "_" + ids)
+    frame["stimulus"] = frame["stimulus"].mask(frame["stimulus"] == "", ids)
     remedy = "Delete one of the rows, or give each its own id in a column “stimulus”."
     problems += _duplicates(table, frame["stimulus"], "stimulus", remedy)
     if table.cells.empty:
@@ -51,12 +59,12 @@ def parse_stimuli(table: Table, mapping: ColumnMapping | None = None) -> Parsed:
 
 
 def parse_speakers(table: Table, mapping: ColumnMapping | None = None) -> Parsed:
-    """`speaker`, then the table's other columns."""
+    """Those of SPEAKER_FIELDS that it has, then the table's other columns."""
     columns, problems = match_columns(table, SPEAKER_FIELDS, ["speaker"], mapping)
     if "speaker" not in columns:
         return Parsed(pd.DataFrame(columns=["speaker"]), columns, problems)
     frame = _with_other_columns(select(table, columns), table, columns).drop_duplicates()
-    problems += empty_cells(table, frame, ["speaker"])
+    problems += empty_cells(table.name, frame, ["speaker"])
     frame = frame[frame["speaker"] != ""]
     problems += _duplicates(table, frame["speaker"], "speaker", "Keep one row for each speaker.")
     return Parsed(frame, columns, problems)
@@ -80,4 +88,4 @@ def _duplicates(table: Table, names: "pd.Series[str]", noun: str, remedy: str) -
         (row, f"The {noun} {quoted(name)} is already in row {first_rows[name]}.")
         for row, name in names[names.duplicated()].items()
     )
-    return row_problems(table, causes, remedy, "duplicate")
+    return row_problems(table.name, causes, remedy, "duplicate")

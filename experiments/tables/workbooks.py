@@ -50,7 +50,7 @@ def read_sheets(
 
 def cell_text(cell: object) -> str:
     """What the spreadsheet shows: 7 rather than 7.0, and no binary rounding error."""
-    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell).replace("\0", "")
 
 
 def _extent(data: bytes, name: str) -> tuple[int, int]:

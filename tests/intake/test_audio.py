@@ -53,7 +53,7 @@ def test_damaged_files_decode_or_get_a_message(kind):
         for position in random.integers(0, 200, 3):
             damaged[position] = random.integers(256)
         with contextlib.suppress(InputError):
-            assert prepare_playback(read_audio(bytes(damaged))).data.startswith(b"fLaC")
+            assert prepare_playback(read_audio(bytes(damaged))).levelled.startswith(b"fLaC")
 
 
 @pytest.mark.parametrize(
@@ -95,7 +95,7 @@ def test_a_full_scale_997_hz_tone_has_the_loudness_that_bs_1770_states():
 @pytest.mark.parametrize("channels", [1, 2, 6])
 def test_matched_clips_reach_each_ear_at_the_target(amplitude, seconds, channels):
     samples = np.tile(tone(997, seconds, 48_000, amplitude)[:, None], channels)
-    played = read_audio(prepare_playback(sound(samples, 48_000)).data).samples[:, 0]
+    played = read_audio(prepare_playback(sound(samples, 48_000)).levelled).samples[:, 0]
     assert 10 * np.log10(np.mean(played**2)) == pytest.approx(TARGET_LUFS, abs=0.2)
 
 
@@ -103,7 +103,7 @@ def test_matching_stops_short_of_clipping():
     samples = tone(seconds=2, amplitude=0.005)
     samples[100] = 0.5
     playback = prepare_playback(sound(samples))
-    assert np.abs(read_audio(playback.data).samples).max() == pytest.approx(0.891, abs=0.001)
+    assert np.abs(read_audio(playback.levelled).samples).max() == pytest.approx(0.891, abs=0.001)
     assert playback.levels.loudness + playback.gain_db < TARGET_LUFS - 3
 
 
@@ -113,7 +113,7 @@ def test_without_matching_the_samples_are_exact_and_the_tags_are_gone():
         file.artist = "Speaker Seven"
         file.write(tone())
     original = read_audio(buffer.getvalue())
-    data = prepare_playback(original, match_loudness=False).data
+    data = prepare_playback(original).plain
     assert np.array_equal(read_audio(data).samples, original.samples)
     assert b"Seven" in buffer.getvalue()
     assert b"Seven" not in data

@@ -1,5 +1,6 @@
 """The files of one import, by name. Names are only ever looked up, never joined to a real path."""
 
+import io
 import shutil
 import struct
 import zipfile
@@ -45,6 +46,10 @@ class File:
     @classmethod
     def on_disk(cls, path: Path, name: str) -> "File":
         return cls(plain_name(name), path.stat().st_size, lambda: path.open("rb"))
+
+    @classmethod
+    def in_memory(cls, data: bytes, name: str) -> "File":
+        return cls(plain_name(name), len(data), lambda: io.BytesIO(data))
 
 
 def plain_name(name: str) -> str:

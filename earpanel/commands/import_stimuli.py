@@ -1,0 +1,105 @@
+"""`earpanel import`: create or extend a study from recordings."""
+
+import argparse
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from earpanel.commands.imports import add_shared_arguments, progress_lines, receiving_study, report
+from earpanel.site import open_site
+
+if TYPE_CHECKING:
+    from experiments.domain.importing.checks import Facts
+    from experiments.domain.importing.files import File
+    from experiments.domain.importing.tables import Choices
+    from experiments.models import Study
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_shared_arguments(parser)
+    parser.add_argument(
+        "source",
+        metavar="STIMULI",
+        type=Path,
+        help="a table (CSV, TSV, XLSX) with paths relative to it, or a folder or zip of recordings",
+    )
+    parser.add_argument("--speakers", metavar="TABLE", type=Path, help="describes the speakers")
+    parser.add_argument(
+        "--folders-are-speakers",
+        action="store_true",
+        help="give anna/1.wav the speaker anna and the id anna_1",
+    )
+    parser.add_argument(
+        "--skip-problems", action="store_true", help="leave out bad rows and files; import the rest"
+    )
+    parser.add_argument("--open", action="store_true", help="open the study to raters")
+
+
+def run(args: argparse.Namespace) -> None:
+    open_site()
+    from experiments.domain.audio import sweep_audio
+    from experiments.domain.audit import COMMAND_LINE, record
+    from experiments.domain.importing.recordings_plan import plan_recordings
+    from experiments.domain.importing.summaries import recordings_summary
+    from experiments.domain.stimuli import add_stimuli
+
+    with ExitStack() as archives, receiving_study(args) as study:
+        files, choices = _gather(args, archives)
+        plan = plan_recordings(study, files, choices, _inspect_all)
+        report(plan.problems)
+        summary = recordings_summary(plan)
+        if args.check:
+            print(f"Would import into “{study}”: {summary}.")
+            return
+        add_stimuli(study, plan.rows, plan.speakers, progress=progress_lines("Storing recording"))
+    record(study, COMMAND_LINE, "imported recordings", summary)
+    sweep_audio(study)
+    print(f"Imported into “{study}”: {summary}.")
+    _invite(study, args.open)
+
+
+def _gather(args: argparse.Namespace, archives: ExitStack) -> tuple[list["File"], "Choices"]:
+    from experiments.domain.importing.files import File, plain_name, unpacked
+    from experiments.domain.importing.local import folder_files, table_files
+    from experiments.domain.importing.tables import Choices
+
+    source, columns, table = args.source, dict(args.column), None
+    if source.is_dir():
+        files = unpacked(folder_files(source), archives)
+    elif source.suffix.lower() == ".zip":
+        files = unpacked([File.on_disk(source, source.name)], archives)
+    else:
+        files, table = table_files(source, columns), plain_name(source.name)
+    speakers = None
+    if args.speakers:
+        speakers = plain_name(args.speakers.name)
+        files = [file for file in files if file.name != speakers]
+        files.append(File.on_disk(args.speakers, speakers))
+    flags = (args.folders_are_speakers, args.skip_problems)
+    return files, Choices(table, columns, speakers, {}, *flags)
+
+
+def _inspect_all(files: Sequence["File"]) -> list["Facts"]:
+    from experiments.domain.importing.checks import inspect
+
+    progress, facts = progress_lines("Checking recording"), []
+    for done, file in enumerate(files):
+        progress(done, len(files))
+        facts.append(inspect(file))
+    return facts
+
+
+def _invite(study: "Study", opening: bool) -> None:
+    from experiments.domain.audit import COMMAND_LINE
+    from experiments.domain.links import rater_link
+    from experiments.domain.studies import DEFAULT_GROUP, set_status
+
+    # New raters are not to be mixed up with a group whose ratings were gathered elsewhere.
+    group = study.groups.exclude(raters__stage="imported").first()
+    group = group or study.groups.get_or_create(name=DEFAULT_GROUP)[0]
+    if opening:
+        set_status(study, "open", COMMAND_LINE)
+    when = "" if study.status == "open" else ", for when the study is open (--open)"
+    print(f"The link for the group “{group}”{when}:")
+    print(rater_link(group))

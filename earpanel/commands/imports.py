@@ -1,0 +1,67 @@
+"""What `import` and `import-ratings` share."""
+
+import argparse
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from earpanel.commands.options import add_column_option
+from experiments.errors import InputError
+
+if TYPE_CHECKING:
+    from experiments.models import Study
+    from experiments.tables import Problem
+
+
+def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("study", metavar="STUDY", help="its name; a new name makes a new study")
+    parser.add_argument(
+        "--language", help="of a new study's recordings, as an ISO code (default: en)"
+    )
+    parser.add_argument("--check", action="store_true", help="report problems, but store nothing")
+    add_column_option(parser)
+
+
+@contextmanager
+def receiving_study(args: argparse.Namespace, **new_study: Any) -> Iterator["Study"]:
+    """The named study. One that is made for the import goes again unless that is carried out."""
+    from experiments.domain.studies import create_study, find_study
+
+    if study := find_study(args.study):
+        if args.language and args.language.lower().replace("_", "-") != study.language:
+            raise InputError(
+                f"The language of “{study}” is {study.language}. Leave out --language, or change "
+                "it in the study's settings."
+            )
+        yield study
+        return
+    if args.study[:1] == "#" and args.study[1:].isdecimal():
+        raise InputError(f"There is no study {args.study}.")
+    study = create_study(args.study, args.language or "en", **new_study)
+    try:
+        yield study
+    finally:
+        if not study.stimuli.exists() and not study.speakers.exists():
+            study.delete()
+
+
+def report(problems: Sequence["Problem"]) -> None:
+    """Print every problem, the blocking ones last, and stop if there are such."""
+    for problem in sorted(problems, key=lambda problem: problem.blocks):
+        print(problem if problem.blocks else f"Warning: {problem}", file=sys.stderr)
+    if any(problem.blocks for problem in problems):
+        raise InputError("Nothing was imported. Solve the problems above and try again.")
+
+
+def progress_lines(doing: str) -> Callable[[int, int], None]:
+    due = 0.0
+
+    def progress(done: int, total: int) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + 2
+            print(f"{doing} {done + 1:,} of {total:,}…", file=sys.stderr)
+
+    return progress

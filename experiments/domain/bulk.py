@@ -1,0 +1,58 @@
+"""Reading and writing more rows than one statement, or one model instance each, allows."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import repeat
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from django.db import connection, models
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Row = TypeVar("Row", bound=models.Model)
+MOST_PARAMETERS = 10_000
+
+
+def among(rows: models.QuerySet[Row], field: str, values: Iterable[object]) -> Iterator[Row]:
+    """The rows whose field has one of the values."""
+    distinct = list(dict.fromkeys(values))
+    for start in range(0, len(distinct), MOST_PARAMETERS):
+        yield from rows.filter(**{f"{field}__in": distinct[start : start + MOST_PARAMETERS]})
+
+
+def fetch_frame(rows: models.QuerySet[Any], **columns: str) -> "pd.DataFrame":
+    """Fetch in blocks and past Django's converters, which would cost seconds per million rows."""
+    import pandas as pd
+
+    names = list(columns)
+    with connection.chunked_cursor() as cursor:
+        cursor.execute(*rows.values_list(*columns.values()).query.sql_with_params())
+        blocks = [
+            pd.DataFrame(block, columns=names)
+            for block in iter(lambda: cursor.fetchmany(100_000), [])
+        ]
+    return pd.concat(blocks, ignore_index=True) if blocks else pd.DataFrame(columns=names)
+
+
+def insert_columns(model: type[models.Model], columns: Mapping[str, Sequence[Any]]) -> None:
+    """Insert rows given as columns of database values. Other fields take their defaults.
+
+    It holds SQLite's write lock for a fraction of the time that `bulk_create` would.
+    """
+    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
+    values = [
+        columns.get(field.attname, repeat(field.get_db_prep_save(field.get_default(), connection)))
+        for field in fields
+    ]
+    names = ", ".join(connection.ops.quote_name(str(field.column)) for field in fields)
+    into = f"{connection.ops.quote_name(model._meta.db_table)} ({names})"
+    rows = zip(*values, strict=False)
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "postgresql":
+            with cursor.cursor.copy(f"COPY {into} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            cursor.executemany(
+                f"INSERT INTO {into} VALUES ({', '.join(['%s'] * len(fields))})", rows
+            )
