@@ -63,7 +63,7 @@ class Options:
 
 
 def import_annotations(
-    study: Study, uploads: Iterable[UploadedFile], options: Options, actor: Actor
+    study: Study, uploads: Iterable["UploadedFile[bytes]"], options: Options, actor: Actor
 ) -> int:
     """Store the files, which may be zips, and return the number of stimuli that they cover."""
     if options.use != "prefill" and not options.annotator.strip():
@@ -157,7 +157,7 @@ def _stimulus_for(name: str, index: Mapping[str, set[Stimulus]]) -> Stimulus:
     if len(meant) > 1:
         codes = ", ".join(sorted(each.code for each in meant)[:3])
         raise InputError(f"It could belong to {codes}. Name the file after its stimulus.")
-    return meant.pop()
+    return next(iter(meant))
 
 
 def _read(

@@ -84,9 +84,7 @@ def store_finished(
 
     The annotation must fit the recording. Of its tiers, those that the study has are taken.
     """
-    layer, _ = annotator.layers.get_or_create(
-        stimulus=stimulus, defaults={"position": annotator.layers.count}
-    )
+    layer, _ = annotator.layers.get_or_create(stimulus=stimulus)
     _begin(layer, prefill)
     Layer.objects.filter(id=layer.id).update(submitted_at=None, imported=True)
     if not save_annotation(layer, annotation):

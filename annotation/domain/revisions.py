@@ -86,7 +86,8 @@ def content_at(layer: Layer, key: str) -> dict[str, Any]:
     """The annotation as of any revision, replayed from the start."""
     if key == layer.head:
         return head_content(layer)
-    known = {own: rest for own, *rest in layer.revisions.values_list("key", "base", "changes")}
+    rows = layer.revisions.values_list("key", "base", "changes")
+    known = {own: (base, changes) for own, base, changes in rows}
     if key not in known:
         raise InputError(f"This layer has no revision “{key}”. Reload the page.")
     chain = []
@@ -109,7 +110,7 @@ def save_edits(layer: Layer, edits: Sequence[Edit]) -> bool:
         _check_chain(fresh)
         base = fresh[0]["base"]
         content = _applied(content_at(layer, base), (edit["changes"] for edit in fresh))
-        _check_content(content)
+        _check_content(content, fresh)
         applies = base == layer.head and not layer.submitted_at
         if _store(layer, fresh, content if applies else None):
             return applies
@@ -192,7 +193,12 @@ def _applied(content: dict[str, Any], revisions: Iterable[list[Change]]) -> dict
     return {**content, "tiers": list(tiers.values())}
 
 
-def _check_content(content: dict[str, Any]) -> None:
+def _check_content(content: dict[str, Any], edits: Sequence[Edit]) -> None:
+    kinds = {tier["name"]: tier["kind"] for tier in content["tiers"]}
+    # What a later edit of the chain removes again is stored too.
+    for change in (change for edit in edits for change in edit["changes"]):
+        run = {"name": change["tier"], "kind": kinds[change["tier"]], "items": change["insert"]}
+        from_json({**content, "tiers": [run]})
     annotation = from_json(content)
     check_size(annotation)
     for tier in annotation.tiers:

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django import forms
-from django.core.files.uploadedfile import UploadedFile
 
 from annotation.domain.exporting import FORMATS
 from annotation.domain.importing import UNKNOWN_TIERS, USES
@@ -105,14 +104,15 @@ class ManyFilesInput(forms.FileInput):
 class ManyFilesField(forms.Field):
     widget = ManyFilesInput({"accept": ",".join([*READ_SUFFIXES, ".zip"])})
 
-    def to_python(self, value: list[UploadedFile] | None) -> list[UploadedFile]:
+    def to_python(self, value: list[object] | None) -> list[object]:
         return value or []
 
 
 class ImportForm(forms.Form):
-    files = ManyFilesField(
+    uploads = ManyFilesField(
+        label="Files",
         help_text="TextGrid, EAF, TIMIT, HTK, Audacity or CTM files, or a zip of them. "
-        "Each is named after its stimulus or its recording."
+        "Each is named after its stimulus or its recording.",
     )
     use = forms.ChoiceField(
         label="They are", choices=USES.items(), initial="prefill", widget=forms.RadioSelect

@@ -1,6 +1,6 @@
 """Addresses for annotators, for setting their work up, and for the editor."""
 
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from annotation.api import layers
 from annotation.api import setup as endpoints
@@ -34,7 +34,7 @@ _prefill = [
     path("pitch/<int:part>/", layers.PrefillPitch.as_view(), name="api-prefill-pitch"),
 ]
 
-_endpoints = [
+_endpoints: list[URLPattern | URLResolver] = [
     path("scheme/", endpoints.SchemeDetail.as_view(), name="api-scheme"),
     path("annotators/", endpoints.AnnotatorList.as_view(), name="api-annotators"),
     path(

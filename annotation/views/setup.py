@@ -13,6 +13,7 @@ from annotation.domain.annotators import add_annotator, annotator_link, with_pro
 from annotation.domain.assignment import assign
 from annotation.domain.exporting import export_layers
 from annotation.domain.importing import Options, import_annotations
+from annotation.domain.layers import study_layers, submitted_layers
 from annotation.domain.prefills import annotatable_stimuli, prefill_progress, troubled_prefills
 from annotation.forms import setup as forms
 from experiments.errors import InputError
@@ -23,12 +24,11 @@ PAGE_SIZE = 100
 
 
 def _progress(study: Study) -> dict[str, object]:
-    annotators = list(with_progress(study))
     return {
         "study": study,
-        "annotators": annotators,
-        "assigned": sum(annotator.assigned for annotator in annotators),
-        "submitted": sum(annotator.submitted for annotator in annotators),
+        "annotators": with_progress(study),
+        "assigned": study_layers(study).count(),
+        "submitted": submitted_layers(study).count(),
         "prefills": prefill_progress(study),
     }
 
@@ -107,7 +107,7 @@ def files(request: HttpRequest, study: Study) -> HttpResponse:
     form = forms.ImportForm(request.POST or None, request.FILES or None)
     problems = []
     if form.is_valid():
-        uploads = form.cleaned_data.pop("files")
+        uploads = form.cleaned_data.pop("uploads")
         try:
             count = import_annotations(study, uploads, Options(**form.cleaned_data), request.user)
         except InputError as error:

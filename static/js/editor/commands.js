@@ -70,7 +70,7 @@ const zoom =
 /** @param {Editor} editor */
 function playSelection({ player, session, view }) {
   const { start, end } = session.selection;
-  if (player?.position !== undefined && (player.looped || start === end)) player.stop();
+  if (player?.position !== undefined && (player.manner.looped || start === end)) player.stop();
   else player?.play({ start, end: start < end ? end : view.end });
 }
 
@@ -93,9 +93,11 @@ export const COMMAND_GROUPS = {
     ),
     window: command("Play everything in view", "Ctrl+E", (e) => e.player?.play(e.view)),
     stop: command("Stop", "Escape", stop),
-    looped: command("Loop", "Ctrl+L", (e) => e.toggle("looped")),
-    slowed: command("Half speed, same pitch", "Ctrl+U", (e) => e.toggle("slowed")),
-    autoplay: command("Play each item on arrival", "Ctrl+Shift+E", (e) => e.toggle("autoplay")),
+    looped: command("Loop", "Ctrl+L", (e) => e.toolbar.toggle("looped")),
+    slowed: command("Half speed, same pitch", "Ctrl+U", (e) => e.toolbar.toggle("slowed")),
+    autoplay: command("Play each item on arrival", "Ctrl+Shift+E", (e) =>
+      e.toolbar.toggle("autoplay"),
+    ),
   },
   Move: {
     previous: command("Previous item", "ArrowLeft Alt+ArrowLeft", go(neighbour, -1)),
@@ -140,7 +142,7 @@ export const COMMAND_GROUPS = {
     ),
   },
   Label: {
-    amend: command("Edit the label without replacing it", "F2", ({ field }) => {
+    amend: command("Edit within the label", "F2", ({ field }) => {
       field.begin();
       field.input.selectionStart = field.input.value.length;
     }),
@@ -164,13 +166,10 @@ export const COMMAND_GROUPS = {
       actions.restoreCanonical(e.session),
     ),
     accent: command("Accent: PA, SA, none", "Ctrl+P", prosody(cycleAccent)),
-    phrase: command(
-      "Phrase boundary after the word: B2, B3, none",
-      "Ctrl+B",
-      prosody(cycleBoundary),
-    ),
+    phrase: command("Phrase end: B2, B3, none", "Ctrl+B", prosody(cycleBoundary)),
     note: command("Note", "Ctrl+M", (e) => e.inspector.note.focus()),
-    palette: command("IPA palette", "Ctrl+K", (e) => e.toggle("palette")),
+    xsampa: command("X-SAMPA typing", "Ctrl+Shift+X", (e) => e.toolbar.toggle("xsampa")),
+    palette: command("IPA palette", "Ctrl+K", (e) => e.toolbar.toggle("palette")),
   },
   "Time boundaries": {
     split: command("Add a boundary", "Enter", (e) => actions.addBoundaries(e.session)),

@@ -6,7 +6,7 @@
 import { clamp, departure, indexAt } from "./items.js";
 
 const NARROWEST_ITEM = 6;
-const NARROWEST_LABEL = 11;
+const NARROWEST_LABEL = 8;
 const POINT_LABEL_ROOM = 30;
 /** A grade has a shape as well as a colour. */
 export const GRADE_SIGNS = { good: "✓", medium: "~", bad: "✗" };
@@ -61,11 +61,13 @@ export function drawTier(pen, band, { kind, items }) {
     if (kind === "interval") {
       if (item.start > 0) context.fillRect(left, band.top, 1, band.height);
       if (right - left >= NARROWEST_LABEL) cells.push({ item, left, right });
+      // A dash tells a segment that is too narrow for its label from a pause.
+      else if (item.label) context.fillRect(left, band.top + band.height / 2, NARROWEST_ITEM, 1);
       if (item.grade) drawGradeBar(pen, band, item.grade, left, Math.max(right, left + 3));
       return;
     }
     if (item.start < view.start) return;
-    context.fillRect(left, band.top, 1, 8);
+    if (!departure(item)) context.fillRect(left, band.top, 1, 8);
     context.fillRect(left, band.top + band.height - 8, 1, 8);
     if (left - labelled < POINT_LABEL_ROOM / 2) return;
     labelled = left;
@@ -98,7 +100,7 @@ function drawGradeBar({ context, theme }, { top, height }, grade, left, right) {
  * @param {CanvasRenderingContext2D} context @param {string} text @param {Cell} cell @param {number} y
  */
 function write(context, text, { left, right }, y) {
-  const room = right - left - 2;
+  const room = right - left - 1;
   const fitting = Math.max(3, Math.floor(room / 5.5));
   const shown = text.length > fitting ? `${text.slice(0, fitting - 1)}…` : text;
   context.fillText(shown, (left + right) / 2, y, room);

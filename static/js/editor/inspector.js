@@ -4,6 +4,7 @@
  * @import {Problem} from "./problems.js"
  */
 import { Refusal, amend, departure, middle } from "./items.js";
+import { storable } from "./labels.js";
 import { make, part } from "./page.js";
 import { spanning } from "./selection.js";
 
@@ -48,7 +49,7 @@ export class Inspector {
   #saveNote() {
     const { session } = this.editor;
     const { annotation, selection, index } = session;
-    const noted = amend(annotation, selection.tier, index, { note: this.note.value });
+    const noted = amend(annotation, selection.tier, index, { note: storable(this.note.value) });
     session.edit(noted, selection, this.#noteGesture);
   }
 
@@ -67,7 +68,7 @@ export class Inspector {
     this.note.value = item?.note ?? "";
     this.note.disabled = !item;
     this.note.readOnly = Boolean(session.locked);
-    this.editor.press({
+    this.editor.toolbar.press({
       good: item?.grade === "good",
       medium: item?.grade === "medium",
       bad: item?.grade === "bad",

@@ -8,7 +8,7 @@
  * @import {Selection} from "./selection.js"
  */
 import { middle } from "./items.js";
-import { completed, erase, relabel, setPoint } from "./labels.js";
+import { completed, erase, relabel, setPoint, storable } from "./labels.js";
 import { selectedIndex } from "./selection.js";
 import { toIpa } from "./xsampa.js";
 
@@ -17,10 +17,9 @@ export class LabelField {
   #origin;
   #applying = false;
 
-  /** @param {HTMLInputElement} input @param {HTMLInputElement} xsampa @param {Editor} editor */
-  constructor(input, xsampa, editor) {
+  /** @param {HTMLInputElement} input @param {Editor} editor */
+  constructor(input, editor) {
     this.input = input;
-    this.xsampa = xsampa;
     this.editor = editor;
     input.addEventListener("input", () => this.#apply());
     input.addEventListener("pointerdown", () => this.begin());
@@ -71,13 +70,14 @@ export class LabelField {
   }
 
   #apply() {
-    const { session } = this.editor;
+    const { session, toolbar } = this.editor;
     const origin = this.begin();
     const { annotation, selection } = origin;
     const { tier } = selection;
     const { ipa, labels } = session.rules[tier];
-    const typed = this.input.value;
-    const spelt = ipa && this.xsampa.checked && !labels.includes(typed) ? toIpa(typed) : typed;
+    const typed = storable(this.input.value);
+    const spelt =
+      ipa && toolbar.preferences.xsampa && !labels.includes(typed) ? toIpa(typed) : typed;
     const label = completed(spelt, labels).trim();
     const index = selectedIndex(annotation, selection);
     let result = annotation;

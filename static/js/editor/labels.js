@@ -4,6 +4,9 @@
  */
 import { amend, indexAt, isSegment, markAt, splice } from "./items.js";
 
+/** Without NUL and half surrogate pairs, which no database takes. @param {string} text */
+export const storable = (text) => text.replace(/[\0\p{Cs}]/gu, "");
+
 /** Whether a tier was pre-filled with what should have been spoken. @param {Tier} tier */
 export const hasCanonical = (tier) => tier.items.some((item) => item.canonical !== undefined);
 

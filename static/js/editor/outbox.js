@@ -16,15 +16,27 @@ const BATCH = { edits: 200, items: 10_000 };
 const SET_ASIDE = 409;
 
 /**
+ * The first edits of a queue that build on one another and fit into one request.
+ * @param {Edit[]} queue
+ */
+function firstBatch(queue) {
+  /** @type {Edit[]} */
+  const batch = [];
+  let items = 0;
+  for (const edit of queue.slice(0, BATCH.edits)) {
+    items += edit.changes.reduce((sum, change) => sum + change.insert.length, 0);
+    if (batch.length && (items > BATCH.items || edit.base !== batch[batch.length - 1].key)) break;
+    batch.push(edit);
+  }
+  return batch;
+}
+
+/**
  * Send the first edits of a queue and take them off it. Tells whether they were set aside.
  * @param {Edit[]} queue
  */
 async function sendBatch(queue) {
-  let items = 0;
-  const batch = queue.slice(0, BATCH.edits).filter(({ changes }, position) => {
-    items += changes.reduce((sum, change) => sum + change.insert.length, 0);
-    return position === 0 || items <= BATCH.items;
-  });
+  const batch = firstBatch(queue);
   const revisions = batch.map(({ key, base, changes }) => ({ key, base, changes }));
   let setAside = false;
   try {
@@ -52,9 +64,23 @@ export function leftovers() {
   return queues;
 }
 
-/** Send what earlier tabs left behind. @param {Edit[]} queue */
+/**
+ * Send what earlier tabs left behind, and give the server's reason if it refused any.
+ * A refused edit, perhaps another annotator's, stays in storage and holds up no other.
+ * @param {Edit[]} queue
+ */
 export async function deliver(queue) {
-  while (queue.length) await sendBatch(queue);
+  let refusal;
+  while (queue.length) {
+    try {
+      await sendBatch(queue);
+    } catch (error) {
+      if (!(error instanceof Rejection)) throw error;
+      refusal ??= error;
+      queue.splice(0, firstBatch(queue).length);
+    }
+  }
+  return refusal;
 }
 
 export class Outbox {

@@ -17,13 +17,12 @@ export class Player {
    *   round: number} | undefined}
    */
   #playing;
-  looped = false;
-  slowed = false;
   /** Called when sound starts or stops. @type {(() => void)[]} */
   watchers = [];
 
-  /** @param {Sound} sound */
-  constructor(sound) {
+  /** @param {Sound} sound @param {{looped: boolean, slowed: boolean}} [manner] Read at each play. */
+  constructor(sound, manner = { looped: false, slowed: false }) {
+    this.manner = manner;
     this.sound = sound;
   }
 
@@ -31,17 +30,18 @@ export class Player {
   play(span) {
     this.stop();
     const { samples, rate } = this.sound;
-    const end = this.slowed ? Math.min(span.end, span.start + LONGEST_SLOWED_SECONDS) : span.end;
+    const { looped, slowed } = this.manner;
+    const end = slowed ? Math.min(span.end, span.start + LONGEST_SLOWED_SECONDS) : span.end;
     const cut = samples.subarray(Math.round(span.start * rate), Math.round(end * rate));
     if (!cut.length) return;
-    const speed = this.slowed ? SLOW_SPEED : 1;
-    const heard = this.slowed ? slowDown(cut, rate, speed) : cut;
+    const speed = slowed ? SLOW_SPEED : 1;
+    const heard = slowed ? slowDown(cut, rate, speed) : cut;
     // At the recording's rate the browser resamples its output well; a buffer it resamples crudely.
     const context = (this.#context ??= new AudioContext({ sampleRate: rate }));
-    const pause = this.looped ? Math.round(LOOP_PAUSE_SECONDS * rate) : 0;
+    const pause = looped ? Math.round(LOOP_PAUSE_SECONDS * rate) : 0;
     const buffer = context.createBuffer(1, heard.length + pause, rate);
     buffer.getChannelData(0).set(heard);
-    const source = new AudioBufferSourceNode(context, { buffer, loop: this.looped });
+    const source = new AudioBufferSourceNode(context, { buffer, loop: looped });
     source.connect(context.destination);
     source.onended = () => this.stop();
     context.resume();

@@ -29,6 +29,7 @@ export function followPointer(editor) {
     canvas.setPointerCapture(event.pointerId);
     const { time, row } = timeline.locate(event);
     const mark = markUnder(event);
+    timeline.probe(event);
     const drag =
       mark === undefined
         ? dragSelection(editor, row, time, event.shiftKey)
@@ -63,7 +64,9 @@ function dragSelection(editor, row, time, extend) {
   const clicked = editor.rows[row]?.tier;
   const item =
     clicked?.kind === "interval" ? clicked.items[indexAt(clicked.items, time)] : undefined;
-  const here = session.onSample(time);
+  const reach = SLIP_PIXELS * editor.view.secondsPerPixel;
+  const marks = session.annotation.tiers.map((each) => nearestMark(each, time, reach));
+  const here = marks.find((mark) => mark !== undefined) ?? session.onSample(time);
   const target = spanning(tier, item ?? { start: here, end: here });
   const extended = { tier, start: Math.min(start, target.start), end: Math.max(end, target.end) };
   session.select(extend ? extended : target);

@@ -40,12 +40,15 @@ export function neighbour(annotation, selection, step, wanted = () => true) {
 }
 
 /**
- * Go one tier up or down, to the first item that lies under the selection.
+ * Go one tier up or down, to the first item under the selection. A cursor stays where it is,
+ * so that a boundary can be copied to another tier.
  * @param {Annotation} annotation @param {Selection} selection @param {1 | -1} step
  */
 export function adjacentTier(annotation, selection, step) {
   const tier = clamp(selection.tier + step, 0, annotation.tiers.length - 1);
   const moved = { ...selection, tier };
+  const onIntervals = annotation.tiers[selection.tier].kind === "interval";
+  if (onIntervals && selection.start === selection.end) return moved;
   return spanning(tier, annotation.tiers[tier].items[selectedIndex(annotation, moved)] ?? moved);
 }
 

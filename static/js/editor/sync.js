@@ -13,19 +13,8 @@
  */
 import { changesBetween } from "./changes.js";
 import { Refusal } from "./items.js";
-import { Outbox, deliver, leftovers } from "./outbox.js";
+import { Outbox } from "./outbox.js";
 import { Rejection, request } from "./server.js";
-
-/** Fetch a layer, after sending what a closed tab left. @param {string} url @returns {Promise<Layer>} */
-export async function fetchLayer(url) {
-  try {
-    await deliver(leftovers().get(url) ?? []);
-  } catch (error) {
-    // Refused edits stay in storage, and must not keep the layer from opening.
-    if (!(error instanceof Rejection)) throw error;
-  }
-  return request(url);
-}
 
 export class Sync {
   #catchingUp = false;

@@ -35,6 +35,8 @@ export class Timeline {
   #size = { width: 0, height: 0, scale: 0 };
   #width = 0;
   #soundHeight = 0;
+  /** How far up the spectrogram was last clicked, from 0 to 1. */
+  #probed = -1;
 
   /** @param {HTMLCanvasElement} canvas @param {Viewport} view @param {() => Scene} scene */
   constructor(canvas, view, scene) {
@@ -86,6 +88,13 @@ export class Timeline {
       time: clamp(this.view.timeAt(event.clientX - box.left), 0, this.view.duration),
       row: clamp(row, -1, this.scene().rows.length - 1),
     };
+  }
+
+  /** Read off the frequency at the pointer, if it is on the spectrogram. @param {MouseEvent} event */
+  probe(event) {
+    const { top, height } = this.#spectrumBand;
+    this.#probed = 1 - (event.clientY - this.canvas.getBoundingClientRect().top - top) / height;
+    this.redraw();
   }
 
   draw() {
@@ -198,6 +207,16 @@ export class Timeline {
     write("seconds", RULER_HEIGHT / 2, theme.muted);
     if (this.spectrogram) {
       write(`${this.spectrogram.settings.top / 1000} kHz`, spectrum.top + 8, theme.muted);
+    }
+    if (this.spectrogram && this.#probed >= 0 && this.#probed <= 1) {
+      const y = Math.round(spectrum.top + spectrum.height * (1 - this.#probed));
+      const hertz = Math.round(this.#probed * this.spectrogram.settings.top);
+      write(
+        `${hertz} Hz`,
+        clamp(y, spectrum.top + 40, spectrum.top + spectrum.height - 24),
+        theme.bad,
+      );
+      context.fillRect(0, y, view.width + 4, 1);
     }
     if (pitch) {
       write(`pitch ${PITCH_RANGE.ceiling} Hz`, spectrum.top + 24, theme.accent);
