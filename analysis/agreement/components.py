@@ -2,19 +2,18 @@
 
 A complete panel gets the analysis of variance, whose components may be negative, as in Shrout and
 Fleiss's formulas. Any other design gets restricted maximum likelihood (REML), as in lme4.
+There speakers get an effect of their own, or else a team of raters who happened to hear good
+speakers would pass for lenient.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from analysis.agreement.design import Design, means, sums
-from analysis.agreement.estimate import Codes, Floats
+from analysis.agreement.estimate import Floats
+from analysis.agreement.mixed_equations import MixedEquations
 
-# Up to this many raters (or units, if those are fewer) the equations are inverted. Beyond, they
-# are solved by conjugate gradients, and the two traces that REML needs come from random probes.
-_LARGEST_INVERTED = 160
 _PENALTY_RANGE = (1e-6, 1e8)
 _MOST_ROUNDS = 300
 
@@ -55,22 +54,26 @@ def _reml(design: Design) -> Components:
     """Iterate "variance = sum of squared effects / their effective number" to its fixed point."""
     spread = float(design.score.std())
     score = (design.score - design.score.mean()) / spread
-    order = slice(None, None, 1 if design.units >= design.raters else -1)
-    equations = _Equations(*[design.unit, design.rater][order], score)
+    sentences = sums(means(design.unit, design.cluster).astype(np.intp))
+    factors = [design.unit, design.rater]
     variances = _starting_values(design, score)
+    if 1 < len(sentences) < design.units:
+        factors.append(design.cluster)
+        variances = np.array([variances[0] / 2, variances[1], variances[0] / 2, variances[2]])
+    equations = MixedEquations(factors, score)
     for _ in range(_MOST_ROUNDS):
-        penalties = np.clip(variances[2] / np.maximum(variances[:2], 1e-300), *_PENALTY_RANGE)
-        effects, numbers, squares = equations.solve(*penalties[order])
+        penalties = np.clip(variances[-1] / np.maximum(variances[:-1], 1e-300), *_PENALTY_RANGE)
+        effects, numbers, squares = equations.solve(penalties)
         previous = variances
-        between = [
-            effect @ effect / max(n, 1e-300) for effect, n in zip(effects, numbers, strict=True)
-        ]
-        variances = np.array([*between[order], squares / max(len(score) - 1 - sum(numbers), 1)])
+        totals = np.array([*(effect @ effect for effect in effects), squares])
+        variances = totals / np.maximum([*numbers, max(len(score) - 1 - numbers.sum(), 1)], 1e-300)
         if np.abs(variances - previous).max() < equations.tolerance:
             break
-    unit, rater, residual = (variances * spread**2).tolist()
-    evidence = sums(design.rater, 1 - 1 / (design.company + penalties[0]))
-    return Components(unit, rater, residual, effects[order][1] * spread, residual / evidence)
+    unit, rater, *speaker, residual = (variances * spread**2).tolist()
+    # Speakers add to the variance between two units as often as those have different speakers.
+    unit += sum(speaker) * (1 - sentences @ (sentences - 1) / design.units / (design.units - 1))
+    evidence = sums(design.rater, 1 - 1 / (design.company + max(residual / (unit + 1e-100), 1e-6)))
+    return Components(unit, rater, residual, effects[1] * spread, residual / evidence)
 
 
 def _starting_values(design: Design, score: Floats) -> Floats:
@@ -80,91 +83,3 @@ def _starting_values(design: Design, score: Floats) -> Floats:
         for codes, count in ((design.unit, design.units), (design.rater, design.raters))
     )
     return np.maximum([1 - in_unit, 1 - in_rater, in_unit + in_rater - 1], 0.02)
-
-
-class _Equations:
-    """Henderson's mixed-model equations, reduced to the factor with fewer levels."""
-
-    def __init__(self, many: Codes, few: Codes, score: Floats) -> None:
-        self.many, self.few, self.score = many, few, score
-        self.per_many, self.per_few = sums(many), sums(few)
-        self.links = sparse.csr_array((np.ones(len(score)), (many, few)))
-        self.inverted = len(self.per_few) <= _LARGEST_INVERTED
-        self.tolerance = 1e-7 if self.inverted else 2e-5
-        self.probes = np.eye(len(self.per_few)) if self.inverted else self._random_probes()
-        self.solution = np.zeros((len(self.per_few), 1 + self.probes.shape[1]))
-
-    def _random_probes(self) -> Floats:
-        """Signs dealt out by how each level scored, so that names do not change the result."""
-        size = len(self.per_few)
-        count = max(2, 3000 // size)
-        deviation = self.score - means(self.many, self.score)[self.many]
-        key = sums(self.few, deviation**2 + np.pi * self.score**2).round(9)
-        signs = np.random.default_rng(0).choice([-1.0, 1.0], (size, count))
-        probes: Floats = signs[np.argsort(np.argsort(key, kind="stable"))] / np.sqrt(count)
-        return probes
-
-    def solve(self, on_many: float, on_few: float) -> tuple[list[Floats], list[float], float]:
-        """Both factors' effects, their effective numbers, and the residual sum of squares.
-
-        Each argument is a penalty: the residual variance over that factor's.
-        """
-        share = 1 / (self.per_many + on_many)
-        totals = sums(self.many, self.score)
-        # What each level of `few` has in common with the grand mean, which is absorbed too.
-        common = self.links.T @ (on_many * share)
-        target = sums(self.few, self.score) - self.links.T @ (share * totals)
-        mean = target.sum() / common.sum()
-        targets = np.column_stack([target - common * mean, self.probes])
-        self.solution = self._solved(share, common, on_few, targets)
-
-        few = self.solution[:, 0]
-        mean -= common @ few / common.sum()
-        many = share * (totals - self.per_many * mean - self.links @ few)
-        residuals = self.score - mean - many[self.many] - few[self.few]
-
-        inverse = self.solution[:, 1:]
-        left, right = (x - common @ x / common.sum() for x in (inverse, self.probes))
-        if self.inverted:
-            shared = np.sum(left * (self._gram(share**2) @ right))
-        else:
-            shared = share**2 @ np.einsum("ij,ij->i", self.links @ left, self.links @ right)
-        shared += np.square(self.per_many * share).sum() / common.sum()
-        numbers = [
-            float(self.per_many @ share - on_many * shared),
-            float(np.sum(self.probes * (self.probes - on_few * inverse))),
-        ]
-        return [many, few], numbers, float(residuals @ residuals)
-
-    def _gram(self, weights: Floats) -> Floats:
-        gram: Floats = (self.links.T @ (sparse.diags_array(weights) @ self.links)).toarray()
-        return gram
-
-    def _solved(self, share: Floats, common: Floats, penalty: float, targets: Floats) -> Floats:
-        diagonal = self.per_few + penalty
-        if self.inverted:
-            matrix = np.diag(diagonal) - self._gram(share) - np.outer(common, common) / common.sum()
-            return np.asarray(np.linalg.solve(matrix, targets), dtype=float)
-
-        def times(x: Floats) -> Floats:
-            through_many = self.links.T @ (share[:, None] * (self.links @ x))
-            through_mean = np.outer(common, common @ x / common.sum())
-            product: Floats = diagonal[:, None] * x - through_many - through_mean
-            return product
-
-        # Conjugate gradients on all columns at once, from the previous round's solution.
-        scale = 1 / (diagonal - self.links.T @ share)[:, None]
-        x = self.solution
-        rest = targets - times(x)
-        step = scale * rest
-        size = np.sum(rest * step, axis=0)
-        enough = 1e-11 * np.sum(targets * targets * scale, axis=0)
-        for _ in range(len(x)):
-            if np.all(size <= enough):
-                break
-            moved = times(step)
-            length = size / np.maximum(np.sum(step * moved, axis=0), 1e-300)
-            x, rest = x + length * step, rest - length * moved
-            size, before = np.sum(rest * rest * scale, axis=0), size
-            step = scale * rest + size / np.maximum(before, 1e-300) * step
-        return x

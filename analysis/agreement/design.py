@@ -28,7 +28,9 @@ def means(codes: Codes, values: NDArray[Any]) -> Floats:
 
 def ratio(top: Floats, bottom: Floats, otherwise: float = 0.0) -> Floats:
     """`top / bottom` wherever the latter is positive."""
-    quotients: Floats = np.divide(top, bottom, out=np.full(top.shape, float(otherwise)), where=bottom > 0)
+    quotients: Floats = np.divide(
+        top, bottom, out=np.full(top.shape, float(otherwise)), where=bottom > 0
+    )
     return quotients
 
 

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -12,14 +13,25 @@ from analysis.agreement.estimate import Estimate, undefined
 from analysis.agreement.intraclass import ICC_NAMES, intraclass_correlations
 from analysis.agreement.links import link
 from analysis.agreement.panel import Level, Panel, Units, prepared
-from analysis.agreement.planner import Group, Model
-from analysis.agreement.results import Forecast
+from analysis.agreement.planner import Group, Model, Need
 from analysis.agreement.scores import error_variances
 from analysis.agreement.sentences import Consistency, consistency
 
 COEFFICIENTS = ("alpha", *ICC_NAMES, "c", "kappa", "ac1", "ac2")
 MOST_ORDINAL_POINTS = 11
 NOMINAL = "the answers are unordered categories, which have no mean"
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """`reliability` is the present scores' correlation with the group's ground truth.
+
+    `more_raters` is how many more, as busy as the present ones, would bring the ratings needed.
+    """
+
+    reliability: Estimate
+    need: Need | None = None
+    more_raters: int | None = None
 
 
 def guess_scale(scores: "pd.Series[float]") -> Scale:
@@ -101,9 +113,8 @@ def fitted_model(groups: Mapping[str, tuple[Units, Consistency]]) -> Model:
 
 def forecast(model: Model, group: str, units: Units, target: float, unrated: int) -> Forecast:
     """For a group that is in the model."""
-    own = Model([one for one in model.groups if one.name == group], [])
-    reliability = own.correlation(group, own.groups[0].ratings)
-    need = own.need(group, target)
+    reliability = model.correlation(group, model.groups[model.names.index(group)].ratings)
+    need = model.need(group, target)
     if need.ratings is None:
         return Forecast(reliability, need)
     design = units.panel.design

@@ -142,7 +142,13 @@ def _draws(
     if squares.sum() <= 1e-18 * design.score.var():
         return np.linspace(-1, 1, sampling.DRAWS)
     influence = (products - squares * products.sum() / squares.sum()) / squares.sum()
-    return sampling.coefficient_draws(design, value, influence, squares, singles)
+    # A sample of S speakers understates their variance by 1/S, and its logarithm by as much again.
+    by_speaker, by_unit = (
+        np.square(sums(codes, z)).sum() for codes in (design.cluster, design.unit)
+    )
+    missed = max(by_speaker - by_unit, 0) / len(z) ** 2 / float(np.mean(z**2) + extra)
+    bias = 2 * missed * (1 - value)
+    return sampling.coefficient_draws(design, value, influence, squares, singles, bias)
 
 
 def _absolute_draws(
@@ -164,4 +170,22 @@ def one_way_draws(
     # The total of a sample misses the part of severity that its raters have in common.
     share = design.per_rater / len(design.score)
     missed = float(share @ share) * max(parts.rater, 0) / float(design.score.var())
-    return _absolute_draws(design, parts, 1 - (1 - value) / (1 + missed), share, singles)
+    draws = _absolute_draws(design, parts, 1 - (1 - value) / (1 + missed), share, singles)
+    return draws + _team_errors(design, parts, value)
+
+
+def _team_errors(design: Design, parts: Components, value: float) -> Floats:
+    """Where raters hear different units, one-way figures take chance likeness for agreement.
+
+    Raters who share units may happen to be alike, or the lenient ones to get the better units.
+    """
+    share = design.per_rater / len(design.score)
+    severity = parts.severity - share @ parts.severity
+    partners, items = (
+        sums(design.rater, design.others(values)) / len(design.score)
+        for values in (severity[design.rater], centred(design, parts))
+    )
+    partners += share**2 / (1 - share) * severity
+    spread = 2 * partners @ partners + 4 * (1 - value) ** 2 * items @ items
+    variance = max(parts.rater, 0) * float(spread / design.score.var() ** 2)
+    return sampling.student("teams", variance, design.raters - 1)

@@ -6,8 +6,9 @@ stimulus, and all correlations are those of means corrected for severity.
 
 import itertools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,8 @@ from analysis.agreement.estimate import Estimate, Floats, exactly, spanning, und
 
 DEFAULT_TARGET = 0.95
 _MOST_MIXES = 250_000
+# Every count up to 500, steps of 2% up to a million, and one that stands for endlessly many.
+_COUNTS = np.r_[1:500, np.geomspace(500, 1e6, 385).round(), 1e15]
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,16 @@ class Model:
         ]
         return cls([Group(name, exactly(value)) for name, value in c.items()], links)
 
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Model":
+        """From what `dataclasses.asdict` gives."""
+        groups = [Group(**one | {"c": Estimate(**one["c"])}) for one in stored["groups"]]
+        links = [
+            Link(**one | {name: Estimate(**one[name]) for name in ("e", "truths")})
+            for one in stored["links"]
+        ]
+        return cls(groups, links)
+
     @property
     def names(self) -> list[str]:
         return [group.name for group in self.groups]
@@ -103,9 +116,12 @@ class Model:
         """The correlation of several groups' pooled score with one ground truth."""
         if not self.linked(*ratings, truth):
             return undefined("it needs groups that agree within themselves and share stimuli")
-        counts = np.array([[ratings.get(name, 0) for name in self.names]], dtype=float)
-        at = self.names.index(truth)
-        return self._with_interval(lambda c, r: float(self._reach(counts, pooling, c, r)[0, at]))
+        counts = {name: np.array([float(count)]) for name, count in ratings.items()}
+        return spanning(*self._only(*ratings, truth)._band(counts, truth, pooling)[:, 0])
+
+    def curve(self, group: str, ratings: Floats, truth: str) -> Floats:
+        """Three rows: the correlation with a linked truth at each count, and its band's ends."""
+        return self._only(group, truth)._band({group: ratings}, truth, "groups")
 
     def target_correlation(self, truth: str) -> Estimate:
         """Of the present mean of the group means with a ground truth."""
@@ -113,16 +129,12 @@ class Model:
 
     def need(self, group: str, target: float, truth: str | None = None) -> Need:
         """For a `truth` that is linked with the group."""
-
-        def fewest(end: int) -> int | None:
-            def enough(ratings: int) -> bool:
-                numbers = self.correlation(group, ratings, truth).numbers()
-                return numbers is not None and numbers[end] >= target - 1e-12
-
-            return _first(enough)
-
-        limit = self.correlation(group, 1e12, truth).value or 0
-        return Need(fewest(0), fewest(2), fewest(1), limit)
+        curve = self.curve(group, _COUNTS, truth or group)
+        likely, most, fewest = (
+            int(_COUNTS[enough.argmax()]) if enough.any() else None
+            for enough in curve[:, :-1] >= target - 1e-12
+        )
+        return Need(likely, fewest, most, round(float(curve[0, -1]), 8))
 
     def worth(self, correlation: float, group: str, truth: str | None = None) -> float | None:
         """The ratings per stimulus whose mean has this correlation with the ground truth.
@@ -144,6 +156,7 @@ class Model:
         self, prices: Mapping[str, float], target: float, truths: Sequence[str]
     ) -> Mix | None:
         """The cheapest ratings per stimulus that reach the target with each of these truths."""
+        prices = {name: price for name, price in prices.items() if name in self.names}
         if not prices or not self.linked(*prices, *truths):
             return None
         counts = self._candidates(list(prices), target, truths)
@@ -193,28 +206,25 @@ class Model:
                 truths[a, b] = truths[b, a] = numbers[end if one is link else 0]
         return np.maximum(c, 1e-12), truths
 
-    def _with_interval(self, figure: Callable[[Floats, Floats], float]) -> Estimate:
-        """Add in quadrature what each input's interval does to the figure.
+    def _only(self, *names: str) -> "Model":
+        links = [link for link in self.links if link.first in names and link.second in names]
+        return Model([group for group in self.groups if group.name in names], links)
+
+    def _band(self, ratings: Mapping[str, Floats], truth: str, pooling: str) -> Floats:
+        """Add in quadrature what each input's interval does to the correlation.
 
         The groups' c move together, since they rest on the same speakers.
         """
-        value = figure(*self._values())
+        columns = np.broadcast_arrays(*(ratings.get(name, 0.0) for name in self.names))
+        counts, at = np.column_stack(columns), self.names.index(truth)
+
+        def reach(c: Floats, truths: Floats) -> Floats:
+            return self._reach(counts, pooling, c, truths)[:, at]
+
+        value = reach(*self._values())
         ends = [[self._values(end) for end in (1, 2)]]
         ends += [[self._values(0, link, end) for end in (1, 2)] for link in self.links]
-        moves = np.array([[0, *(figure(*inputs) - value for inputs in pair)] for pair in ends])
-        down, up = np.linalg.norm(moves.min(axis=1)), np.linalg.norm(moves.max(axis=1))
-        return spanning(value, max(value - float(down), -1), min(value + float(up), 1))
-
-
-def _first(enough: Callable[[int], bool], most: int = 2**20) -> int | None:
-    """The least count that is enough, if `most` is."""
-    if not enough(most):
-        return None
-    high = 1
-    while not enough(high):
-        high *= 2
-    low = high // 2
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if enough(middle) else (middle, high)
-    return high
+        moves = np.array([[reach(*inputs) - value for inputs in pair] for pair in ends])
+        down = np.linalg.norm(moves.min(axis=1, initial=0), axis=0)
+        up = np.linalg.norm(moves.max(axis=1, initial=0), axis=0)
+        return np.clip(np.array([value, value - down, value + up]), -1, 1)

@@ -41,8 +41,9 @@ def rater_table(panel: Panel, nominal: bool = False) -> pd.DataFrame:
     flag[_constant(design)] = "constant"
     table["flag"] = flag
     table["repeats"], table["repeat_difference"] = _repeats(panel, nominal)
-    if "seconds" in panel.first:
-        table["seconds"] = panel.first["seconds"].groupby(design.rater).median().to_numpy()
+    if "response_ms" in panel.first:
+        seconds = panel.first["response_ms"].astype(float) / 1000
+        table["seconds"] = seconds.groupby(design.rater).median().to_numpy()
     return table
 
 
@@ -85,7 +86,14 @@ def _numeric_figures(panel: Panel) -> Iterator[tuple[str, list[Floats]]]:
     r = _Regression(design.rater, design.others(z), design.score, paired).r
     yield "correlation", fisher_interval(np.where(count > 3, r, np.nan), count)
     if "position" in panel.first:
-        yield "drift", _drift(design, panel.first["position"].to_numpy(float), z - design.others(z))
+        yield (
+            "drift",
+            _drift(
+                design,
+                panel.first["position"].to_numpy(float, na_value=np.nan),
+                z - design.others(z),
+            ),
+        )
     if design.raters > 2:
         r, expected = _against_consensus(design, z)
         evidence = np.sqrt(np.maximum(count - 3, 0))

@@ -17,7 +17,7 @@ from analysis.agreement.estimate import Floats
 
 SEED = 1
 DRAWS = 4000
-_SOURCES = ("speakers", "raters", "other raters", "severity", "sentences")
+_SOURCES = ("speakers", "raters", "other raters", "severity", "sentences", "teams")
 _KNOTS = np.linspace(-3.8, 3.8, 39)
 
 
@@ -76,17 +76,23 @@ def rater_errors(design: Design, influence: Floats, order: int, source: str = "r
 
 
 def coefficient_draws(
-    design: Design, value: float, pairs: Floats, weight: Floats, singles: Floats | float = 0
+    design: Design,
+    value: float,
+    pairs: Floats,
+    weight: Floats,
+    singles: Floats | float = 0,
+    bias: float = 0,
 ) -> Floats:
     """Draws of an agreement coefficient.
 
     `pairs` is each score's influence through its comparisons with the other raters, and `singles`
-    its influence by itself. `weight` is its part in the coefficient's denominator.
+    its influence by itself. `weight` is its part in the coefficient's denominator, and `bias` is
+    how far the value is expected to fall short.
     """
     if value > 1 - 1e-9:
         # No disagreement shows, but some may lie in clusters not yet heard (Jeffreys's interval).
         return 1 - np.square(_normal("speakers")) / np.count_nonzero(sums(design.cluster, weight))
-    errors = speaker_errors(design, pairs + singles, weight)
+    errors = bias + speaker_errors(design, pairs + singles, weight)
     errors += rater_errors(design, 2 * pairs + singles, order=2)
     return bounded(value, errors, floor=-1 / max(float(design.company.mean()) - 1, 1))
 

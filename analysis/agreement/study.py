@@ -5,29 +5,28 @@ import itertools
 import numpy as np
 import pandas as pd
 
-from analysis.agreement import figures, links, scores
+from analysis.agreement import figures, links
 from analysis.agreement.chance import Scale
-from analysis.agreement.estimate import Estimate, undefined
+from analysis.agreement.estimate import undefined
 from analysis.agreement.intraclass import constant_raters
-from analysis.agreement.pairs import MOST_RATERS, pair_table
-from analysis.agreement.panel import LEVELS, Panel, Units, prepared
+from analysis.agreement.pairs import MOST_RATERS
+from analysis.agreement.panel import Panel, Units, prepared
 from analysis.agreement.planner import Model
-from analysis.agreement.raters import FEWEST_TO_JUDGE, rater_table
-from analysis.agreement.results import Analysis, Counts, Forecast, Options, Result
+from analysis.agreement.raters import FEWEST_TO_JUDGE
+from analysis.agreement.results import Analysis, Counts, Options, Result
 from analysis.agreement.sentences import Consistency, consistency
 from experiments.errors import InputError
 
 MOST_GROUPS = 30
 MOST_QUESTIONS = 200
-_HISTORY_STEPS = 6
 _FEW_SPEAKERS = 5
 
 
 def analyse(ratings: pd.DataFrame, options: Options | None = None) -> Analysis:
     """Ratings have a rater, a stimulus and a score, and stand in the order they were given.
 
-    They may have a question, group, speaker and condition; a `position` in the rater's run, which
-    gives drift and agreement over time; and the `seconds` that the answer took.
+    They may have a question, group, speaker and condition; and, for drift, speed and
+    agreement over time, a `position` in the rater's run, `response_ms` and `answered_at`.
     """
     options, rows = options or Options(), prepared(ratings)
     _check(rows, options)
@@ -60,6 +59,14 @@ def _check(rows: pd.DataFrame, options: Options) -> None:
                 f"The ratings have {count:,} different values of “{column}”, and at most {most} "
                 "can be analysed together. Check that column, or split the ratings."
             )
+    for column in ("speaker", "condition"):
+        named = rows.loc[rows[column] != "", ["stimulus", column]].drop_duplicates()
+        if len(twice := named[named["stimulus"].duplicated(keep=False)].sort_values("stimulus")):
+            (stimulus, one), (_, other) = twice.head(2).itertuples(index=False)
+            raise InputError(
+                f"The stimulus “{stimulus}” has two values of “{column}”: “{one}” and “{other}”. "
+                f"Give each recording its own id, such as “{one}_{stimulus}”."
+            )
     if len(rows) and (rows[options.level] == "").all():
         raise InputError(
             f"No rated stimulus has a {options.level}. Add a column “{options.level}” to the "
@@ -77,28 +84,16 @@ def _result(
     model: Model,
     options: Options,
 ) -> Result:
-    nominal = scale == "nominal"
     counts = _counts(panel, units, options)
-    points = options.points.get(question, ())
+    points = list(options.points.get(question, ()))
     coefficients = figures.unit_coefficients(units, scale, found.c, points)
-    forecast = Forecast(undefined(found.c.reason or "the raters agree no better than chance"))
+    forecast = figures.Forecast(
+        undefined(found.c.reason or "the raters agree no better than chance")
+    )
     if group in model.names:
         forecast = figures.forecast(model, group, units, options.target, counts.unrated_stimuli)
-    levelled = (units if level == units.level else panel.by(level) for level in LEVELS)
-    return Result(
-        question=question,
-        group=group,
-        scale=scale,
-        counts=counts,
-        coefficients=coefficients,
-        forecast=forecast,
-        notes=_notes(panel, units, counts, options) + ([found.note] if found.note else []),
-        raters=rater_table(panel, nominal),
-        pairs=pair_table(units, nominal),
-        scores={} if nominal else {one.level: scores.score_table(one) for one in levelled if one},
-        disputed=(scores.disputed_categories if nominal else scores.disputed)(panel.stimulus_units),
-        history=[*_history(units, scale), (counts.ratings, coefficients["alpha"])],
-    )
+    notes = _notes(panel, units, counts, options) + ([found.note] if found.note else [])
+    return Result(question, group, scale, counts, coefficients, forecast, notes, panel, units)
 
 
 def _counts(panel: Panel, units: Units, options: Options) -> Counts:
@@ -146,18 +141,6 @@ def _notes(panel: Panel, units: Units, counts: Counts, options: Options) -> list
         f"Pairs are listed for the {MOST_RATERS} most active raters.": counts.raters > MOST_RATERS,
     }
     return [note for note, applies in notes.items() if applies]
-
-
-def _history(units: Units, scale: Scale) -> list[tuple[int, Estimate]]:
-    """Alpha as it stood after each sixth of the ratings, where their order is known."""
-    first = units.panel.first
-    if "position" not in first or first["position"].isna().all():
-        return []
-    given, steps = first.sort_index(), []
-    for count in np.unique(np.arange(1, _HISTORY_STEPS) * len(given) // _HISTORY_STEPS):
-        if count and (earlier := Panel.of(given.iloc[:count]).by(units.level)):
-            steps.append((int(count), figures.alpha(earlier, scale)))
-    return steps
 
 
 def _correlations(

@@ -30,7 +30,7 @@ th, td { padding: .35rem .6rem; border-bottom: 1px solid #8885; text-align: star
 
 
 def sections_html(sections: Sequence[Section], audio: AudioAddress | None = None) -> str:
-    """Markup in which all text is escaped. With `audio`, rows that name a stimulus can be played."""
+    """All text is escaped. With `audio`, rows that name a stimulus can be played."""
     return "".join(
         f'<section class="report"><h2 dir="auto">{escape(section.title)}</h2>'
         f"{blocks_html(section.blocks, audio)}</section>"

@@ -1,0 +1,124 @@
+"""`earpanel agreement`: analyse a ratings file, with no server or database."""
+
+import argparse
+import json
+import math
+import sys
+from pathlib import Path
+from typing import Any
+
+from earpanel.commands.options import add_column_option
+from experiments.errors import InputError
+
+SCALES = ("nominal", "ordinal", "interval", "ratio")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "ratings",
+        type=Path,
+        metavar="RATINGS.csv",
+        help="rater, stimulus, and question and score or a column per question; optionally "
+        "group, speaker and condition",
+    )
+    parser.add_argument(
+        "--stimuli",
+        type=Path,
+        metavar="STIMULI.csv",
+        help="each file's or stimulus's speaker, condition and speaker's cefr level",
+    )
+    parser.add_argument(
+        "--level",
+        choices=("stimulus", "speaker", "condition"),
+        default="stimulus",
+        help="the unit of analysis (default: stimulus)",
+    )
+    parser.add_argument(
+        "--scale",
+        action="append",
+        default=[],
+        type=_question_and_scale,
+        metavar="[QUESTION=]SCALE",
+        help=f"{', '.join(SCALES)}; repeatable (default: ordinal for whole numbers on up to 11 "
+        "points, otherwise interval)",
+    )
+    parser.add_argument(
+        "--target",
+        type=_target,
+        default=0.95,
+        help="the wanted correlation with a ground truth (default: 0.95)",
+    )
+    parser.add_argument(
+        "--price",
+        action="append",
+        default=[],
+        type=_group_and_price,
+        metavar="GROUP=PRICE",
+        help="the price of one rating of every stimulus, to find the cheapest mix; repeatable",
+    )
+    add_column_option(parser)
+    parser.add_argument("--json", action="store_true", help="print everything as JSON")
+    parser.add_argument("--html", type=Path, metavar="FILE", help="also write a report with charts")
+
+
+def _question_and_scale(text: str) -> tuple[str, str]:
+    question, _, scale = text.rpartition("=")
+    if scale.lower() not in SCALES:
+        raise argparse.ArgumentTypeError(f"choose among {', '.join(SCALES)}")
+    return question, scale.lower()
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return math.nan
+
+
+def _target(text: str) -> float:
+    if not 0 < _number(text) < 1:
+        raise argparse.ArgumentTypeError("give a number between 0 and 1, such as 0.9")
+    return _number(text)
+
+
+def _group_and_price(text: str) -> tuple[str, float]:
+    group, _, price = text.rpartition("=")
+    if not group or not 0 <= _number(price) < math.inf:
+        raise argparse.ArgumentTypeError("write it as GROUP=PRICE, such as experts=80")
+    return group, _number(price)
+
+
+def run(args: argparse.Namespace) -> None:
+    from dataclasses import asdict
+
+    from threadpoolctl import threadpool_limits
+
+    from analysis.agreement import Options, analyse
+    from analysis.agreement.files import read_ratings_file
+    from analysis.report.document import report_sections
+    from analysis.report.html import report_html
+    from analysis.report.plain import sections_text
+    from analysis.report.planning import mixes_section
+    from analysis.report.records import analysis_record
+
+    inputs = [path for path in (args.ratings, args.stimuli) if path]
+    if args.html and args.html.exists() and any(map(args.html.samefile, inputs)):
+        raise InputError(f"The report would overwrite {args.html}. Give --html another name.")
+    # The matrices are small, and threads would only wait for each other.
+    threadpool_limits(1)
+    file = read_ratings_file(args.ratings, args.stimuli, dict(args.column), dict(args.scale))
+    for warning in file.warnings:
+        print(warning, file=sys.stderr)
+    options = Options(args.level, args.target, file.scales, file.points, cefr=file.cefr)
+    analysis = analyse(file.ratings, options)
+    mixes = analysis.cheapest(dict(args.price)) if args.price else {}
+    sections = []
+    if args.html or not args.json:
+        sections = report_sections(analysis) + mixes_section(analysis, mixes)
+    if args.html:
+        args.html.write_text(report_html(f"Agreement in {args.ratings.name}", sections), "utf-8")
+    if args.json:
+        cheapest: dict[str, Any] = {q: mix and asdict(mix) for q, mix in mixes.items()}
+        print(json.dumps(analysis_record(analysis) | {"cheapest": cheapest}, allow_nan=False))
+    else:
+        print(sections_text(sections))
