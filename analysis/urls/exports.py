@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from analysis.api.exports import ExportFile
+from analysis.views import exports
+
+urlpatterns = [
+    path("studies/<int:study_id>/export/", exports.overview, name="export"),
+    path("studies/<int:study_id>/export/<name>", exports.download, name="export-file"),
+    path("api/studies/<int:study_id>/export/<name>", ExportFile.as_view(), name="api-export-file"),
+]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from experiments.domain.audio import delete_unused_audio, storing_audio
 from experiments.domain.audit import Actor, record
@@ -89,6 +89,14 @@ def save_stimuli(
             stimulus.save(update_fields=values)
     Stimulus.objects.bulk_create(created, batch_size=1000)
     announce(Topic.STIMULI, study.id)
+
+
+def search(study: Study, words: str, role: str = "") -> QuerySet[Stimulus]:
+    stimuli = study.stimuli.order_by("id")
+    if words := words.replace("\0", "").strip()[:200]:
+        fields = ("code", "text", "condition", "speaker__code")
+        stimuli = stimuli.filter(Q.create([(f"{name}__icontains", words) for name in fields], Q.OR))
+    return stimuli.filter(role=role) if role in Role.values else stimuli
 
 
 def with_use(study: Study) -> QuerySet[Stimulus]:

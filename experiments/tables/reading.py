@@ -136,7 +136,7 @@ def _read_workbook(data: bytes, name: str) -> Table:
     if len(titles) == 1:
         return table
     cause = f"Only the sheet “{title}” of {len(titles)} is read."
-    note = Problem("sheet", name, None, cause, "Save others as files of their own.", blocks=False)
+    note = Problem("unread", name, None, cause, "Save others as files of their own.", blocks=False)
     return Table(name, table.cells, (*table.problems, note))
 
 

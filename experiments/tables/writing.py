@@ -11,6 +11,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
+from experiments.errors import InputError
 from experiments.tables.escaping import escape
 
 Rows = Iterable[Sequence[object]]
@@ -48,19 +49,16 @@ def write_csv(target: str | os.PathLike[str] | IO[str], header: Sequence[str], r
 
 
 def write_xlsx(target: str | os.PathLike[str] | IO[bytes], sheets: Iterable[Sheet]) -> None:
-    """A table that outgrows a sheet continues on the next."""
     import xlsxwriter
 
     with xlsxwriter.Workbook(target, {"constant_memory": True, "use_zip64": True}) as workbook:
         bold = workbook.add_format({"bold": True})
         for sheet in sheets:
             page = _start_page(workbook, sheet.name, sheet.header, bold)
-            for count, row in enumerate(sheet.rows):
-                pages_done, position = divmod(count, ROWS_PER_SHEET)
-                if pages_done and not position:
-                    title = f"{sheet.name} {pages_done + 1}"
-                    page = _start_page(workbook, title, sheet.header, bold)
-                _write_row(page, position + 1, row)
+            for position, row in enumerate(sheet.rows, 1):
+                if position > ROWS_PER_SHEET:
+                    raise InputError(f"“{sheet.name}” has too many rows for a workbook. Use CSV.")
+                _write_row(page, position, row)
 
 
 def _csv_cell(value: object) -> str:

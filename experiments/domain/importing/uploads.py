@@ -69,7 +69,7 @@ def request_check(upload: Upload, choices: dict[str, Any] | None = None) -> Uplo
 
 
 @transaction.atomic
-def request_import(upload: Upload, actor: Actor) -> Upload:
+def request_import(upload: Upload, actor: Actor, choices: dict[str, Any] | None = None) -> Upload:
     """Confirming twice is harmless."""
     upload = _locked(upload)
     if upload.state in (State.IMPORTING, State.IMPORTED):
@@ -78,7 +78,7 @@ def request_import(upload: Upload, actor: Actor) -> Upload:
         raise InputError("The upload has not been checked yet. Wait for its preview.")
     if upload.report["blocked"]:
         raise InputError("The preview names problems that must be solved first.")
-    upload.actor = str(actor)[:200]
+    upload.actor, upload.choices = str(actor)[:200], choices or upload.choices
     return _hand_to_job(upload, State.IMPORTING)
 
 

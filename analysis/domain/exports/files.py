@@ -1,0 +1,98 @@
+"""The export as files: a CSV each, all of them in a zip, or one workbook."""
+
+import io
+import zipfile
+from collections.abc import Callable, Iterator
+from functools import cache
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+from analysis.domain.exports import answers, materials, means, people
+from analysis.domain.exports.codebook import codebook
+from experiments.errors import InputError
+from experiments.models import Answer, Study
+from experiments.tables import Sheet, csv_chunks, write_xlsx
+
+MAX_WORKBOOK_ANSWERS = 200_000
+TABLES = {
+    "ratings": "One row per answer to a test item, with excluded raters flagged",
+    "stimulus_means": "Mean scores per stimulus, question and group",
+    "speaker_means": "Mean scores per speaker",
+    "condition_means": "Mean scores per condition",
+    "raters": "Whose data to use, with participant ids, checks and questionnaire answers",
+    "payments": "Whom to pay: everyone who completed, even if excluded",
+    "checks": "Answers to practice items, gold items and traps",
+    "corrected": "Answers that raters went back and replaced",
+    "stimuli": "Every stimulus with its text, your own columns and its levels",
+    "speakers": "Every speaker with their details",
+    "codebook": "What each question, score and column means",
+}
+
+
+def sheet_makers(study: Study) -> dict[str, Callable[[], Sheet]]:
+    """By the names in TABLES. The three tables of means share one reading of the answers."""
+    scores = cache(lambda: means.stimulus_scores(study))
+    makers = {
+        "ratings": lambda: answers.ratings(study),
+        "stimulus_means": lambda: means.stimulus_means(scores()),
+        "speaker_means": lambda: means.means_per("speaker", scores()),
+        "condition_means": lambda: means.means_per("condition", scores()),
+        "raters": lambda: people.raters(study),
+        "payments": lambda: people.payments(study),
+        "checks": lambda: answers.checks(study),
+        "corrected": lambda: answers.corrected(study),
+        "stimuli": lambda: materials.stimuli(study),
+        "speakers": lambda: materials.speakers(study),
+    }
+    return {**makers, "codebook": lambda: codebook(study, [make() for make in makers.values()])}
+
+
+def all_sheets(study: Study) -> Iterator[Sheet]:
+    return (make() for make in sheet_makers(study).values())
+
+
+def csv_bytes(sheet: Sheet) -> Iterator[bytes]:
+    return map(str.encode, csv_chunks(sheet.header, sheet.rows))
+
+
+def zip_bytes(study: Study) -> Iterator[bytes]:
+    pipe = _Pipe()
+    with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for sheet in all_sheets(study):
+            with archive.open(f"{sheet.name}.csv", "w", force_zip64=True) as member:
+                for chunk in csv_bytes(sheet):
+                    member.write(chunk)
+                    yield pipe.drain()
+    yield pipe.drain()
+
+
+def fits_workbook(study: Study) -> bool:
+    stored = Answer.objects.filter(trial__rater__study=study)
+    return not stored[MAX_WORKBOOK_ANSWERS:].exists()
+
+
+def workbook(study: Study) -> IO[bytes]:
+    """An open temporary file."""
+    if not fits_workbook(study):
+        raise InputError(
+            f"A workbook takes up to {MAX_WORKBOOK_ANSWERS:,} answers. Export CSV files instead."
+        )
+    file = TemporaryFile()  # noqa: SIM115
+    write_xlsx(file, all_sheets(study))
+    file.seek(0)
+    return file
+
+
+class _Pipe(io.RawIOBase):
+    """Collects what `zipfile` writes, so that it can be sent on as it comes."""
+
+    def __init__(self) -> None:
+        self.written = bytearray()
+
+    def write(self, data: Any) -> int:
+        self.written += data
+        return memoryview(data).nbytes
+
+    def drain(self) -> bytes:
+        data, self.written = bytes(self.written), bytearray()
+        return data

@@ -1,0 +1,62 @@
+"""`earpanel export`: write a study's tables."""
+
+import argparse
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from earpanel.site import open_site
+from experiments.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("study", metavar="STUDY", help="its name")
+    parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="made if missing")
+    parser.add_argument("--no-xlsx", action="store_true", help="skip the workbook, which is slow")
+
+
+def run(args: argparse.Namespace) -> None:
+    open_site()
+    from analysis.domain.exports import files
+    from annotation.domain.exporting import layer_files
+    from experiments.domain.audit import COMMAND_LINE, record
+    from experiments.domain.studies import find_study
+    from experiments.models import Study
+
+    if (study := find_study(args.study)) is None:
+        names = ", ".join(f"“{study}”" for study in Study.objects.all()[:20]) or "none"
+        raise InputError(f"There is no study “{args.study}”. This data folder has {names}.")
+    record(study, COMMAND_LINE, "exported", "all tables")
+    for sheet in files.all_sheets(study):
+        with _replacing(args.out / f"{sheet.name}.csv") as target:
+            target.writelines(files.csv_bytes(sheet))
+    for name, data in layer_files(study, ".TextGrid"):
+        with _replacing(args.out / "annotations" / name) as target:
+            target.write(data)
+    if args.no_xlsx:
+        return
+    try:
+        with files.workbook(study) as workbook, _replacing(args.out / "all.xlsx") as target:
+            shutil.copyfileobj(workbook, target)
+    except InputError:
+        print(
+            f"No workbook was written: it takes up to {files.MAX_WORKBOOK_ANSWERS:,} answers.",
+            file=sys.stderr,
+        )
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[IO[bytes]]:
+    """A file that appears whole or not at all. Its path is printed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_name(f"{path.name}.part")
+    try:
+        with unfinished.open("wb") as file:
+            yield file
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+    print(path)
