@@ -18,6 +18,10 @@ def percent(share: float | None) -> str:
     return "–" if share is None else f"{share:.1%}".replace("-", "−")
 
 
+def decimal(value: float | None) -> str:
+    return "–" if value is None else f"{round(value, 2) + 0:.2f}".replace("-", "−")
+
+
 def span(interval: Interval | None) -> str:
     return " to ".join(map(percent, interval)) if interval else "–"
 

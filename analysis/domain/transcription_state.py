@@ -1,0 +1,33 @@
+"""What the transcription jobs have stored, and whether they are still at work."""
+
+from analysis.domain.snapshots import DASHBOARD_SECTIONS, latest_snapshot
+from analysis.report.blocks import Section, sections_from_json
+from annotation.domain.layers import submitted_layers
+from experiments.domain.jobs import Topic, failed_jobs, is_pending, request
+from experiments.models import Study
+
+# Each names a kind of job and its snapshot, and is the key of its sections.
+TRANSCRIPTION = "analysis.transcription"
+REGRESSION = "analysis.transcription-regression"
+SIMULATED = "Some of these annotators are simulated. Their figures say nothing about real people."
+
+
+def sections_of(study: Study, kind: str) -> list[Section]:
+    snapshot = latest_snapshot(study, DASHBOARD_SECTIONS, kind)
+    return sections_from_json(snapshot.data["sections"]) if snapshot else []
+
+
+def is_updating(study: Study) -> bool:
+    """Asks for the results anew if they are missing, as they are after an upgrade."""
+    if is_pending(study, TRANSCRIPTION, REGRESSION, Topic.LAYERS):
+        return True
+    if failure(study) or not submitted_layers(study).exists():
+        return False
+    if missing := latest_snapshot(study, DASHBOARD_SECTIONS, TRANSCRIPTION) is None:
+        request(TRANSCRIPTION, study.id)
+    return missing
+
+
+def failure(study: Study) -> str:
+    job = failed_jobs(study).filter(kind__in=[TRANSCRIPTION, REGRESSION]).first()
+    return job.error if job else ""

@@ -1,0 +1,99 @@
+"""The whole of Table 1: every family of labels against every group's questions."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from analysis.transcription.counts import FAMILIES
+from analysis.transcription.regression import predict_scores
+from analysis.transcription.segments import Floats
+from analysis.transcription.targets import panel_size, subset_scores
+
+SPEAKERS, SELF = "the speakers", "self-assessment"
+
+# By speaker, annotator, family and label.
+Counts = Mapping[str, Mapping[str, Mapping[str, Mapping[str, float]]]]
+
+
+@dataclass(frozen=True)
+class Target:
+    """`scores[speaker, subset]` are means of `raters` raters."""
+
+    group: str
+    question: str
+    raters: int | None
+    scores: Floats
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Without `r`, `reason` says what it needs. `p` is from shuffling the speakers."""
+
+    family: str
+    group: str
+    question: str
+    raters: int | None
+    subsets: int
+    speakers: int = 0
+    r: float | None = None
+    p: float | None = None
+    weights: dict[str, float] | None = None
+    reason: str = ""
+
+
+def fit_all(
+    counts: Counts, ratings: pd.DataFrame, own: Mapping[str, float], seed: int
+) -> list[Fit]:
+    """`ratings` has group, question, rater, stimulus, speaker and score; `own` is self-assessed."""
+    speakers = sorted(counts)
+    targets = list(_targets(ratings[ratings["speaker"].isin(speakers)], speakers, seed))
+    if own.keys() & speakers:
+        scores = np.array([[own.get(speaker, np.nan)] for speaker in speakers])
+        targets.append(Target(SPEAKERS, SELF, None, scores))
+    fits = []
+    for family in FAMILIES:
+        labels, cube = _cube(counts, speakers, family)
+        if labels:
+            fits += [_fit(family, labels, cube, target, seed) for target in targets]
+    return fits
+
+
+def _targets(ratings: pd.DataFrame, speakers: list[str], seed: int) -> Iterator[Target]:
+    for question, asked in ratings.groupby("question", observed=True, sort=False):
+        groups = {str(name): own for name, own in asked.groupby("group", observed=True, sort=False)}
+        # A group that has only begun would otherwise cut all others down to one rater.
+        heard = {name: own["stimulus"].nunique() for name, own in groups.items()}
+        settled = [own for name, own in groups.items() if 2 * heard[name] > max(heard.values())]
+        smallest = min(map(panel_size, settled))
+        for name, own in groups.items():
+            size = min(smallest, panel_size(own))
+            yield Target(name, str(question), size, subset_scores(own, speakers, size, seed))
+
+
+def _cube(counts: Counts, speakers: list[str], family: str) -> tuple[list[str], Floats]:
+    """The labels that occur, and their counts by speaker and annotator."""
+    cells = {
+        (speaker, annotator): families[family]
+        for speaker in speakers
+        for annotator, families in counts[speaker].items()
+        if family in families
+    }
+    labels = sorted({label for cell in cells.values() for label, count in cell.items() if count})
+    annotators = sorted({annotator for _, annotator in cells})
+    rows = [
+        [cells.get((speaker, annotator), {}).get(label, np.nan) for label in labels]
+        for speaker in speakers
+        for annotator in annotators
+    ]
+    return labels, np.array(rows).reshape(len(speakers), len(annotators), len(labels))
+
+
+def _fit(family: str, labels: list[str], cube: Floats, target: Target, seed: int) -> Fit:
+    what = family, target.group, target.question, target.raters, target.scores.shape[1]
+    found = predict_scores(cube, target.scores, seed)
+    if isinstance(found, str):
+        return Fit(*what, reason=found)
+    weights = dict(zip(labels, found.weights, strict=True))
+    return Fit(*what, found.speakers, found.r, found.p, weights)

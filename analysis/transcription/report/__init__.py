@@ -1,0 +1,1 @@
+"""The results as sections, for the pages, the dashboard and the report."""

@@ -1,0 +1,103 @@
+"""The section on what the detailed labels say about the global scores."""
+
+from collections.abc import Sequence
+
+from analysis.charts import Cell, heat_map
+from analysis.report.blocks import Block, Chart, Section, Table, Text
+from analysis.transcription.global_scores import SELF, Fit
+from analysis.transcription.text import decimal
+
+TITLE = "Detailed labels against global scores"
+_SIGNIFICANT = 0.05
+_FAMILIES = {
+    "PROS": "accents and phrase boundaries (PROS)",
+    "SEG": "changes to segments (SEG)",
+    "Grades": "grades",
+}
+_METHOD = (
+    "Each speaker's score is predicted by linear regression from one annotator's labels, fitted on "
+    "the other speakers and the other annotators, and the predictions are averaged. So that groups "
+    "compare fairly, r is averaged over subsets of equally many raters. * marks an r that fewer "
+    "than 5% of shuffles of the speakers reach. Labels that say nothing give an r at or below 0."
+)
+_WEIGHTS = (
+    "A weight is the change of the score, in standard deviations, that goes with one standard "
+    "deviation more of the label. Labels that occur together share their weight."
+)
+
+
+def regression_section(fits: Sequence[Fit]) -> Section:
+    done = [fit for fit in fits if fit.r is not None]
+    reasons = [
+        Text(f"{_listed(fits, reason)}: the regression {reason}.", "note")
+        for reason in dict.fromkeys(fit.reason for fit in fits if fit.reason)
+    ]
+    if not done:
+        return Section(TITLE, [Text(f"The regression {fits[0].reason}.", "lead"), *reasons[1:]])
+    blocks: list[Block] = [Text(_lead(done), "lead"), _table(fits), Text(_METHOD, "note"), *reasons]
+    blocks += [_weight_chart(done), Text(_WEIGHTS, "note"), _weight_table(done)]
+    return Section(TITLE, blocks)
+
+
+def _target(fit: Fit) -> str:
+    return SELF if fit.question == SELF else f"{fit.question} ({fit.group})"
+
+
+def _listed(fits: Sequence[Fit], reason: str) -> str:
+    groups = ", ".join(dict.fromkeys(fit.group for fit in fits if fit.reason == reason))
+    return f"Gaps for {groups}"
+
+
+def _beats_chance(fit: Fit) -> bool:
+    return (fit.r or 0) > 0 and (fit.p or 1) < _SIGNIFICANT
+
+
+def _lead(fits: Sequence[Fit]) -> str:
+    best = max(filter(_beats_chance, fits), key=lambda fit: fit.r or 0, default=None)
+    if best is None or not best.weights:
+        return "The detailed labels predict no global score better than chance."
+    heaviest = max(best.weights.items(), key=lambda entry: abs(entry[1]))[0]
+    return (
+        f"The best prediction is of {_target(best)} from {_FAMILIES[best.family]}: "
+        f"r = {decimal(best.r)} over {best.speakers} speakers. “{heaviest}” carries most weight."
+    )
+
+
+def _table(fits: Sequence[Fit]) -> Table:
+    questions = list(dict.fromkeys(fit.question for fit in fits))
+    lines: dict[tuple[str, str], dict[str, Fit]] = {}
+    for fit in fits:
+        lines.setdefault((fit.family, fit.group), {})[fit.question] = fit
+    rows = []
+    for (family, group), own in lines.items():
+        raters = "/".join(sorted({str(fit.raters) for fit in own.values() if fit.raters}))
+        cells = {q: decimal(fit.r) + "*" * _beats_chance(fit) for q, fit in own.items()}
+        rows.append([family, group, raters, *(cells.get(question, "") for question in questions)])
+    caption = "Correlation of predicted and given scores, for speakers and annotators left out"
+    return Table("detailed-global", caption, ["Labels", "Scores of", "Raters", *questions], rows, 2)
+
+
+def _weight_chart(fits: Sequence[Fit]) -> Chart:
+    """One column for each question; the table has each group's own weights."""
+    weights: dict[tuple[str, str], list[float]] = {}
+    for fit in fits:
+        for label, weight in (fit.weights or {}).items():
+            weights.setdefault((label, fit.question), []).append(weight)
+    labels, questions = (list(dict.fromkeys(names)) for names in zip(*weights, strict=True))
+    cells = []
+    for (label, question), values in weights.items():
+        mean = sum(values) / len(values)
+        tip = f"{label}, {question}: {decimal(mean)}"
+        cells.append(Cell(labels.index(label), questions.index(question), mean, decimal(mean), tip))
+    caption = "Which labels carry weight, averaged over the groups"
+    return Chart("label-weights", caption, heat_map(caption, labels, questions, cells))
+
+
+def _weight_table(fits: Sequence[Fit]) -> Table:
+    rows = [
+        [fit.family, _target(fit), label, decimal(weight)]
+        for fit in fits
+        for label, weight in (fit.weights or {}).items()
+    ]
+    header = ["Labels", "Score", "Label", "Weight"]
+    return Table("label-weights", "Every weight", header, rows, labels=3, folded=True)

@@ -1,0 +1,66 @@
+"""Pages on agreement between transcribers, and on detailed labels against global scores."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.safestring import mark_safe
+
+from analysis.domain import transcription_state as state
+from analysis.domain.snapshots import latest_snapshot
+from analysis.report.html import blocks_html, sections_html
+from experiments.models import Study
+from experiments.views.access import study_view
+
+MOST_DIFFERENCES = 25
+_PAIRING = ("tier", "key", "a", "b", "pooled", "comparison")
+
+
+def _status(study: Study) -> dict[str, Any]:
+    return {"study": study, "updating": state.is_updating(study), "failure": state.failure(study)}
+
+
+def _results(request: HttpRequest, study: Study, kind: str, name: str) -> HttpResponse:
+    """The page, or with `?fragment` the part of it that keeps itself up to date."""
+    sections = state.sections_of(study, kind)
+    markup = blocks_html(sections[0].blocks) + sections_html(sections[1:]) if sections else ""
+    context = _status(study) | {
+        "results": mark_safe(markup),
+        "empty": f"transcribers/_no_{name}.html",
+    }
+    page = "_results" if "fragment" in request.GET else name
+    return render(request, f"transcribers/{page}.html", context)
+
+
+@study_view
+def agreement(request: HttpRequest, study: Study) -> HttpResponse:
+    return _results(request, study, state.TRANSCRIPTION, "agreement")
+
+
+@study_view
+def regression(request: HttpRequest, study: Study) -> HttpResponse:
+    return _results(request, study, state.REGRESSION, "regression")
+
+
+@study_view
+def confusions(request: HttpRequest, study: Study) -> HttpResponse:
+    from analysis.transcription.pairings import restore
+    from analysis.transcription.report import matrix, transcribers
+
+    snapshot = latest_snapshot(study, state.TRANSCRIPTION)
+    main_tier = snapshot.data["main_tier"] if snapshot else ""
+    offered = sorted(study.pairings.defer("comparison"), key=lambda row: row.tier != main_tier)
+    asked = request.GET.get("comparison")
+    chosen = next((row for row in offered if row.address == asked), offered[0] if offered else None)
+    context = _status(study) | {"offered": offered, "chosen": chosen}
+    if chosen and (row := study.pairings.filter(id=chosen.id).values(*_PAIRING).first()):
+        pairing = restore(row)
+        svg, left_out = matrix.confusion_matrix(pairing)
+        different = [cell for cell in pairing.comparison.confusions if cell.a != cell.b]
+        context |= {
+            "matrix": mark_safe(svg),
+            "left_out": left_out,
+            "differences": [(c, matrix.playable(c)) for c in different[:MOST_DIFFERENCES]],
+            "details": mark_safe(blocks_html(transcribers.details(pairing))),
+        }
+    return render(request, "transcribers/confusions.html", context)

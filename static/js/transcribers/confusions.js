@@ -1,0 +1,74 @@
+/**
+ * Plays the examples of a confusion matrix's cells.
+ * @typedef {[stimulus: number, start: number, end: number]} Example
+ */
+import { make, part } from "../editor/page.js";
+import { Player } from "../editor/player.js";
+import { loadSound } from "../editor/sound.js";
+
+const RATE = 48_000;
+const CONTEXT_SECONDS = 0.35;
+
+const panel = part(document, "examples", HTMLElement);
+const list = part(panel, "list", HTMLOListElement);
+const message = part(panel, "message", HTMLElement);
+
+/** One player serves every recording, since browsers allow a page few audio contexts. */
+let player = /** @type {Player | undefined} */ (undefined);
+/** @type {{stimulus: number, sound: ReturnType<typeof loadSound>} | undefined} */
+let loaded;
+/** @type {{cell: Element, position: number} | undefined} */
+let current;
+
+/** @param {"audio" | "compare"} kind @param {number} stimulus */
+const address = (kind, stimulus) =>
+  (panel.dataset[kind] ?? "").replace(/\/0\/(?!.*\/0\/)/, `/${stimulus}/`);
+
+/** @param {Example} example @param {number} context Seconds to add on each side. */
+async function play([stimulus, start, end], context) {
+  if (loaded?.stimulus !== stimulus) {
+    loaded = { stimulus, sound: loadSound(address("audio", stimulus), RATE) };
+  }
+  const wanted = loaded;
+  const sound = await wanted.sound.catch(() => undefined);
+  if (loaded !== wanted) return;
+  if (!sound) {
+    loaded = undefined;
+    message.textContent = "The sound could not be loaded. Try again.";
+    return;
+  }
+  player ??= new Player(sound);
+  player.sound = sound;
+  player.play({ start: Math.max(0, start - context), end: end + context });
+  message.textContent = `Played ${start.toFixed(2)}–${end.toFixed(2)} s${context ? " in context" : ""}.`;
+}
+
+/** @param {Example} example */
+function entry(example) {
+  const [stimulus, start] = example;
+  return make(
+    "li",
+    {},
+    make("button", { className: "small", onclick: () => play(example, 0) }, "▶ Alone"),
+    make("button", { className: "small", onclick: () => play(example, CONTEXT_SECONDS) }, "▶ In context"),
+    make("a", { href: `${address("compare", stimulus)}#${start}` }, "Open"),
+  );
+}
+
+/** @param {Element} cell */
+function choose(cell) {
+  /** @type {Example[]} */
+  const examples = JSON.parse(cell.getAttribute("data-examples") ?? "[]");
+  const position = current?.cell === cell ? (current.position + 1) % examples.length : 0;
+  current?.cell.removeAttribute("aria-current");
+  current = { cell, position };
+  cell.ariaCurrent = "true";
+  part(panel, "confusion", HTMLElement).textContent = cell.getAttribute("data-confusion");
+  list.replaceChildren(...examples.map(entry));
+  list.children[position].ariaCurrent = "true";
+  play(examples[position], 0);
+}
+
+for (const cell of document.querySelectorAll("[data-examples]")) {
+  cell.addEventListener("click", () => choose(cell));
+}
