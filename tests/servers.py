@@ -145,7 +145,12 @@ class Site(Process):
         code = f"from earpanel.site import open_site\nopen_site()\n{code}"
         root = Path(__file__).parent.parent
         done = subprocess.run(
-            [sys.executable, "-c", code], env=self.env, cwd=root, capture_output=True, text=True
+            [sys.executable, "-c", code],
+            env=self.env,
+            cwd=root,
+            capture_output=True,
+            text=True,
+            timeout=300,
         )
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()

@@ -1,7 +1,9 @@
 """What the endpoints of a study share."""
 
 from functools import cached_property
+from typing import Any
 
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.views import APIView
@@ -20,3 +22,10 @@ class StudyEndpoint(APIView):
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
         _ = self.study
+
+
+class StudyRows(StudyEndpoint):
+    """For generic views: narrows `queryset` to the study's own rows."""
+
+    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(study=self.study)

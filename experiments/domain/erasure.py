@@ -4,7 +4,7 @@ from django.db import transaction
 from django.dispatch import Signal
 from django.utils import timezone
 
-from experiments.domain.audit import record
+from experiments.domain.audit import Actor, record
 from experiments.domain.jobs import Topic, announce
 from experiments.models import Job, Rater, Study
 
@@ -20,7 +20,7 @@ def forget_derived(study: Study) -> None:
 
 
 @transaction.atomic
-def withdraw(rater: Rater) -> None:
+def withdraw(rater: Rater, actor: Actor = "the rater") -> None:
     """Delete all that the rater gave. An empty row stays, so that the report can count them."""
     rater = Rater.objects.select_for_update(no_key=True).get(id=rater.id)
     rater.trials.all().delete()
@@ -37,5 +37,5 @@ def withdraw(rater: Rater) -> None:
         study.events.filter(action="excluded a rater", detail__startswith=f"{rater}: ").update(
             detail=rater.code
         )
-        record(study, "the rater", "withdrew", rater.code)
+        record(study, actor, "deleted a rater's data", rater.code)
         forget_derived(study)

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.urls import reverse
 
-from experiments.models import Group
+from experiments.models import Group, Rater
 
 
 def absolute(path: str, request: HttpRequest | None = None) -> str:
@@ -15,3 +15,7 @@ def absolute(path: str, request: HttpRequest | None = None) -> str:
 
 def rater_link(group: Group, request: HttpRequest | None = None) -> str:
     return absolute(reverse("join", args=[group.token]), request)
+
+
+def personal_link(rater: Rater, request: HttpRequest | None = None) -> str:
+    return absolute(reverse("run", args=[rater.token]), request)

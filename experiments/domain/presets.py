@@ -5,6 +5,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from experiments.domain.questionnaire import Item
 from experiments.errors import InputError
 from experiments.models import Question
 
@@ -25,6 +26,16 @@ def preset_choices() -> list[tuple[str, str]]:
 def default_texts(language: str) -> dict[str, str]:
     """A consent text and instructions to start from."""
     return {name: _wording(language)[name].strip() for name in ("consent", "instructions")}
+
+
+def standard_questionnaire(language: str) -> list[Item]:
+    """Languages, hearing and training. No answer screens out until the experimenter says so."""
+    return [
+        Item(
+            key=key, prompt=item["prompt"], options=[{"label": o} for o in item.get("options", [])]
+        )
+        for key, item in _wording(language)["questionnaire"].items()
+    ]
 
 
 def preset_questions(name: str, language: str) -> list[Question]:

@@ -1,10 +1,10 @@
 """Which answers count. Balancing, statistics, training and export all ask here."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from django.db import connection
 from django.db.models import Exists, F, OuterRef, QuerySet
 
+from experiments.domain.bulk import fetch_frame
 from experiments.models import Answer, Exclusion, Rater, Role, Study, Trial
 
 if TYPE_CHECKING:
@@ -46,17 +46,19 @@ def ratings_frame(study: Study, *, with_excluded: bool = False) -> "pd.DataFrame
     raters = real_raters(study) if with_excluded else valid_raters(study)
     trials = rated_trials(raters)
     # Rows are read before what they refer to, so that answers arriving meanwhile join up.
-    scores = _frame(
+    scores = fetch_frame(
         current_answers(trials).exclude(score=None),
         trial_id="trial_id",
         question_id="question_id",
         score="score",
     )
     details = ("rater_id", "stimulus_id", "repeat", "position", "plays", "response_ms")
-    heard = _frame(trials, trial_id="id", answered_at="answered_at", **{n: n for n in details})
+    heard = fetch_frame(trials, trial_id="id", answered_at="answered_at", **{n: n for n in details})
     heard["answered_at"] = pd.to_datetime(heard["answered_at"], utc=True, format="ISO8601")
-    people = _frame(raters, rater_id="id", rater="code", group="group__name", excluded="excluded")
-    stimuli = _frame(
+    people = fetch_frame(
+        raters, rater_id="id", rater="code", group="group__name", excluded="excluded"
+    )
+    stimuli = fetch_frame(
         study.stimuli.all(),
         stimulus_id="id",
         stimulus="code",
@@ -64,7 +66,7 @@ def ratings_frame(study: Study, *, with_excluded: bool = False) -> "pd.DataFrame
         condition="condition",
     )
     stimuli["condition"] = stimuli["condition"].mask(stimuli["condition"] == "")
-    questions = _frame(study.questions.all(), question_id="id", question="key")
+    questions = fetch_frame(study.questions.all(), question_id="id", question="key")
 
     frame = (
         heard.astype({"plays": "float64", "response_ms": "float64"})
@@ -73,19 +75,7 @@ def ratings_frame(study: Study, *, with_excluded: bool = False) -> "pd.DataFrame
         .merge(scores.astype({"score": "float64"}))
         .merge(questions.astype({"question": "category"}))
     )
+    for name in frame.select_dtypes("category"):
+        frame[name] = frame[name].cat.remove_unused_categories()
     ordered = frame.sort_values(["rater_id", "repeat", "position", "question_id"])
     return ordered.drop(columns="question_id").reset_index(drop=True)
-
-
-def _frame(rows: QuerySet[Any], **columns: str) -> "pd.DataFrame":
-    """Fetch in blocks and past Django's converters, which would cost seconds per million rows."""
-    import pandas as pd
-
-    names = list(columns)
-    with connection.chunked_cursor() as cursor:
-        cursor.execute(*rows.values_list(*columns.values()).query.sql_with_params())
-        blocks = [
-            pd.DataFrame(block, columns=names)
-            for block in iter(lambda: cursor.fetchmany(100_000), [])
-        ]
-    return pd.concat(blocks, ignore_index=True) if blocks else pd.DataFrame(columns=names)

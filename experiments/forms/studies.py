@@ -4,9 +4,11 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.contrib.auth.models import User
 
 from experiments.domain.presets import DEFAULT_PRESET, preset_choices
-from experiments.domain.studies import FIXED_ONCE_RATED, has_been_rated
+from experiments.domain.studies import FIXED_ONCE_RATED, create_study, has_been_rated
+from experiments.forms.designs import create_from_design, read_design
 from experiments.models import Study
 from experiments.models.studies import validate_language
 
@@ -42,6 +44,17 @@ class NewStudyForm(forms.Form):
         required=False,
         widget=forms.RadioSelect,
     )
+    design = forms.FileField(
+        label="Or start from a saved design",
+        help_text="A design file from another study's settings. It brings its own languages.",
+        required=False,
+    )
+
+    def create(self, owner: User) -> Study:
+        given = dict(self.cleaned_data)
+        if file := given.pop("design"):
+            return create_from_design(given["name"], read_design(file), owner)
+        return create_study(**given, owner=owner)
 
 
 class TextsForm(forms.ModelForm[Study]):

@@ -133,6 +133,11 @@ class Question(models.Model):
         ends = dict(zip((values[0], values[-1]), self.labels, strict=False))
         return [(value, ends.get(value, "")) for value in values]
 
+    @property
+    def step(self) -> float:
+        """A slider moves in hundredths of its range."""
+        return (self.maximum - self.minimum) / 100
+
     def clean(self) -> None:
         """Fill in what the kind decides, and check that the labels fit the scale."""
         match self.kind:

@@ -3,9 +3,9 @@
 from experiments.urls import accounts, importing, rating, recording, studies
 
 urlpatterns = [
+    *rating.urlpatterns,  # first, since most requests are raters'
     *accounts.urlpatterns,
     *importing.urlpatterns,
-    *rating.urlpatterns,
     *recording.urlpatterns,
     *studies.urlpatterns,
 ]

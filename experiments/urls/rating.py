@@ -1,5 +1,14 @@
 from django.urls import path
 
-from experiments.views import studies
+from experiments.views import joining, running, trials
 
-urlpatterns = [path("join/<token>/", studies.home, name="join")]
+urlpatterns = [
+    path("run/<token>/trials/", trials.trials, name="trials"),
+    path("run/<token>/sound/<uuid:key>", trials.trial_sound, name="trial-sound"),
+    path("run/<token>/example/<int:index>", trials.example_sound, name="example-sound"),
+    path("run/<token>/headphones/<int:index>", trials.headphones_sound, name="headphones-sound"),
+    path("run/<token>/volume", trials.volume_check, name="volume-sound"),
+    path("run/<token>/withdraw/", running.withdrawal, name="withdraw"),
+    path("run/<token>/", running.run, name="run"),
+    path("join/<token>/", joining.join, name="join"),
+]

@@ -1,5 +1,6 @@
 """The list of studies, and a study's overview."""
 
+from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
@@ -9,10 +10,12 @@ from django.views.decorators.http import require_POST
 from experiments.domain.jobs import failed_jobs, retry
 from experiments.domain.links import rater_link
 from experiments.domain.members import visible_studies
-from experiments.domain.studies import create_study, obstacles_to_opening, set_status
+from experiments.domain.studies import obstacles_to_opening, set_status
+from experiments.errors import InputError
 from experiments.forms.studies import NewStudyForm
 from experiments.models import Role, Study
 from experiments.views.access import account, study_view
+from experiments.views.forms import status_of
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -25,11 +28,13 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def new_study(request: HttpRequest) -> HttpResponse:
-    form = NewStudyForm(request.POST or None)
+    form = NewStudyForm(request.POST or None, request.FILES or None)
     if form.is_valid():
-        study = create_study(**form.cleaned_data, owner=account(request))
-        return redirect("study", study.id)
-    return render(request, "studies/new.html", {"form": form})
+        try:
+            return redirect("study", form.create(account(request)).id)
+        except InputError as error:
+            form.add_error(None, str(error))
+    return render(request, "studies/new.html", {"form": form}, status=status_of(form))
 
 
 @study_view
@@ -42,6 +47,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
         "questions": study.questions.filter(asked=True),
         "groups": [(group, rater_link(group, request)) for group in groups],
         "rater_count": sum(group.rater_count for group in groups),
+        "local_only": not settings.PUBLIC_URL,
         "obstacles": obstacles_to_opening(study),
     }
     return render(request, "studies/overview.html", context)

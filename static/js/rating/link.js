@@ -1,0 +1,71 @@
+/** Keeps the page and the server in step: one request at a time, retried until it is answered. */
+
+import { exchange } from "./outbox.js";
+
+const POLL_MS = 15_000;
+const LONGEST_RETRY_MS = 4000;
+
+/**
+ * @typedef {object} Listener
+ * @property {(progress: import("./run.js").Progress) => void} progressed
+ * @property {(connected: boolean) => void} connected
+ * @property {() => boolean} waiting Whether to keep asking, as when the study is paused.
+ */
+
+export class Link {
+  #wake = () => {};
+  #stale = false;
+
+  /** @param {import("./outbox.js").Outbox} outbox @param {Listener} listener */
+  constructor(outbox, listener) {
+    this.outbox = outbox;
+    this.listener = listener;
+  }
+
+  /** Sends what is in the outbox now, or else asks where the rater stands. */
+  refresh() {
+    this.#stale = true;
+    this.#wake();
+  }
+
+  async keepInStep() {
+    for (let failures = 0; ; ) {
+      if (!this.outbox.entries.length && !this.#stale) {
+        await this.#sleep(POLL_MS);
+        this.#stale ||= this.listener.waiting();
+        continue;
+      }
+      this.#stale = false;
+      try {
+        if (!(await this.#exchange())) return location.reload();
+        failures = 0;
+      } catch {
+        failures += 1;
+        this.#stale = true;
+      }
+      this.listener.connected(failures === 0);
+      if (failures) await this.#sleep(Math.min(250 * 2 ** failures, LONGEST_RETRY_MS));
+    }
+  }
+
+  /** False if this page is out of date, as when its link was revoked. */
+  async #exchange() {
+    const [entry] = this.outbox.entries;
+    const response = await exchange(this.outbox.url, entry?.body);
+    if (response.status === 404) return false;
+    // Only our own JSON settles an entry: a hotel's sign-in page or a proxy's error does not.
+    const reply = await response.json();
+    if (!response.ok && response.status !== 400) throw new Error(reply.detail);
+    if (entry) this.outbox.settle();
+    if (response.ok) this.listener.progressed(reply);
+    return response.ok;
+  }
+
+  /** @param {number} milliseconds */
+  #sleep(milliseconds) {
+    return new Promise((resolve) => {
+      this.#wake = () => resolve(null);
+      setTimeout(resolve, milliseconds);
+    });
+  }
+}

@@ -1,0 +1,54 @@
+/** Draws the trials page from the run and from what has been heard. */
+
+/** @param {string} id */
+export function element(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** Shows the elements whose `data-<name>` has this value, and hides their siblings in kind.
+ * @param {string} name @param {string} value */
+function showOnly(name, value) {
+  for (const each of document.querySelectorAll(`[data-${name}]`)) {
+    each.toggleAttribute("hidden", each.getAttribute(`data-${name}`) !== value);
+  }
+}
+
+/** @param {import("./hearing.js").Hearing} hearing @param {boolean} incomplete */
+function note(hearing, incomplete) {
+  if (hearing.broken) return "broken";
+  if (!hearing.clip) return "loading";
+  if (hearing.playing) return "playing";
+  if (!hearing.mayAnswer) return "unheard";
+  if (incomplete) return "incomplete";
+  return hearing.spent ? "spent" : "";
+}
+
+/** @param {import("./run.js").Run} run */
+export function drawRun(run) {
+  const { planned, rest_seconds: rest } = run.progress;
+  const bar = /** @type {HTMLProgressElement} */ (element("bar"));
+  bar.max = Math.max(planned, 1);
+  bar.value = run.done;
+  const number = Math.min(run.done + (run.correcting ? 0 : 1), planned);
+  element("count").textContent = `${number} / ${planned}`;
+  element("practice").hidden = !(run.screen === "trial" && run.trial?.practice);
+  element("back").hidden = !run.mayGoBack;
+  element("report").hidden = run.correcting;
+  element("minutes").textContent = String(Math.ceil(rest / 60));
+  const lines = run.advice.map((textContent) =>
+    Object.assign(document.createElement("li"), { textContent, dir: "auto" }),
+  );
+  element("advice").replaceChildren(...lines);
+  showOnly("screen", run.screen);
+}
+
+/** @param {import("./hearing.js").Hearing} hearing @param {boolean} incomplete */
+export function drawHearing(hearing, incomplete) {
+  const { clip, playing, spent, mayAnswer, plays } = hearing;
+  element("play").setAttribute("aria-disabled", String(!clip || playing || spent));
+  element("play").classList.toggle("primary", !mayAnswer);
+  element("next").setAttribute("aria-disabled", String(!mayAnswer));
+  element("questions").toggleAttribute("disabled", !mayAnswer);
+  showOnly("when", plays > (playing ? 1 : 0) ? "again" : "first");
+  showOnly("note", note(hearing, incomplete));
+}

@@ -1,0 +1,38 @@
+"""What a rater does in a browser."""
+
+from playwright.sync_api import expect
+
+
+def agree(page):
+    page.get_by_role("button", name="I agree").click()
+
+
+def pass_instructions(page):
+    expect(page.get_by_role("heading", name="Instructions")).to_be_visible()
+    page.wait_for_load_state()
+    page.get_by_role("button", name="Play the sound").click()
+    page.get_by_label("I can hear it comfortably").check()
+    page.get_by_role("button", name="Continue").click()
+    page.wait_for_load_state()
+
+
+def play(page):
+    page.locator("#play[aria-disabled=false]").click()
+
+
+def begin(page, link):
+    """From the link until the first clip plays."""
+    page.goto(link)
+    agree(page)
+    pass_instructions(page)
+    play(page)
+
+
+def answer(page, keys="1234", then=None):
+    expect(page.get_by_role("radio").first).to_be_focused()
+    page.keyboard.type(keys)
+    then() if then else page.keyboard.press("Enter")
+
+
+def see_count(page, count):
+    expect(page.locator("#count")).to_have_text(count)

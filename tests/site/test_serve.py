@@ -1,0 +1,102 @@
+"""`earpanel serve`, as real processes on SQLite and on PostgreSQL with Celery."""
+
+import json
+import re
+import socket
+import sqlite3
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pandas as pd
+import pytest
+import requests
+
+from earpanel.checkpoints import checkpoint
+from tests.remote import STORED_ANSWERS, RemoteRater, acknowledged_answers, write_stimuli
+from tests.servers import Site, wait_for
+
+
+def open_study(site, folder, **sizes):
+    return site.run("import", "Pilot", write_stimuli(folder, **sizes), "--open").stdout.split()[-1]
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def test_a_first_start_serves_a_site_that_keeps_its_answers_through_kill_9(tmp_path):
+    (tmp_path / "analysis.py").write_text("raise SystemExit('the working folder was imported')")
+    with Site(tmp_path) as site:
+        assert "Judge speech by ear" in requests.get(site.url).text
+        first = wait_for(lambda: re.search(r"http\S+first-account\S+", site.log.read_text()))
+        assert "Make the first account" in requests.get(first[0]).text
+        assert "--port" in site.run("serve", "--port", site.port, check=False).stderr
+
+        rater = RemoteRater(open_study(site, tmp_path)).join().begin()
+        for _ in range(5):
+            rater.answer()
+        site.kill()
+        wait_for(lambda: not is_listening(site.port))
+        site.start()
+        assert rater.finish().state["done"] == 12
+        assert sorted(json.loads(site.python(STORED_ANSWERS))) == acknowledged_answers([rater])
+
+
+def test_twenty_raters_at_once_leave_every_stimulus_on_target(tmp_path, postgres, redis):
+    with Site(tmp_path, DATABASE_URL=postgres.new_database(), REDIS_URL=redis.url) as site:
+        link = open_study(site, tmp_path, speakers=8, sentences=5)
+        site.python(
+            "from experiments.models import Group; Group.objects.update(target=5, share=10)"
+        )
+        with ThreadPoolExecutor(20) as pool:
+            joined = list(pool.map(lambda seed: RemoteRater(link, seed).join(), range(20)))
+            raters = list(pool.map(lambda rater: rater.begin().finish(), joined))
+        assert [len(rater.acknowledged) for rater in raters] == [10] * 20
+        site.run("export", "Pilot", "--out", tmp_path / "out")
+        ratings = pd.read_csv(tmp_path / "out" / "ratings.csv").query("question == 'accent'")
+        assert Counter(ratings.stimulus.value_counts()) == {5: 40}
+
+        recomputed = """
+from experiments.domain.jobs import Topic, is_pending
+from experiments.models import Study
+from analysis.models.snapshots import Snapshot
+import time
+while is_pending(Study.objects.get(), Topic.RATINGS, "analysis.agreement"):
+    time.sleep(0.2)
+print(Snapshot.objects.exists())
+"""
+        assert site.python(recomputed) == "True"
+
+
+def test_a_public_host_needs_its_address(tmp_path):
+    refusal = Site(tmp_path).run("serve", "--host", "0.0.0.0", check=False)
+    assert (refusal.returncode, "--url" in refusal.stderr) == (1, True)
+
+
+def test_commits_are_durable_and_never_checkpoint_by_themselves(tmp_path):
+    pragmas = """
+from django.db import connection
+cursor = connection.cursor()
+print([cursor.execute(f"PRAGMA {name}").fetchone()[0]
+       for name in ("journal_mode", "synchronous", "wal_autocheckpoint")])
+"""
+    assert Site(tmp_path).python(pragmas) == "['wal', 2, 0]"
+
+
+def test_a_checkpoint_waits_for_the_writer(tmp_path):
+    path = tmp_path / "db"
+    with (
+        closing(sqlite3.connect(path, isolation_level=None)) as writer,
+        ThreadPoolExecutor() as pool,
+    ):
+        writer.executescript("PRAGMA journal_mode=WAL; CREATE TABLE t (x); BEGIN IMMEDIATE")
+        writer.execute("INSERT INTO t VALUES (zeroblob(100000))")
+        size, waiting = path.stat().st_size, pool.submit(checkpoint, path)
+        with pytest.raises(TimeoutError):
+            waiting.result(0.3)
+        assert path.stat().st_size == size
+        writer.execute("COMMIT")
+        waiting.result()
+        assert path.stat().st_size > 100_000
