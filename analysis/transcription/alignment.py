@@ -25,7 +25,8 @@ UNPAIRED = -1
 _SOUND = 0.025  # Seconds of overlap that sounding alike is worth.
 _FARTHEST = 15.0  # Seconds beyond which more overlap or distance makes no difference.
 _PULL = 4  # Segments by which the band reaches out for those at the same time.
-_BATCH_CELLS = 1_500_000
+_BATCH_CELLS = 3_000_000
+_PADDING = 1_500  # Needless cells in a row that take as long as the steps of another batch.
 _FILE_CELLS = 12_000_000  # Caps the band of a long file, and with it the memory, at 100 MB.
 _BLOCK_CELLS = 30_000  # Gains are computed in blocks that stay in the processor's cache.
 _FIRST_CHARACTER = 0x10000  # Numbers are passed as characters, clear of the surrogates.
@@ -164,11 +165,17 @@ def _between_matches(replayed: str, a: Segments, b: Segments) -> tuple[Ints, Int
 
 def _batches(files: Ints, sizes: Ints, widths: Ints) -> Iterator[Ints]:
     """Files of about the same size and width, few enough to fit in memory together."""
-    shapes = np.floor(2 * np.log2(sizes[files])) * 100 + np.ceil(3 * np.log2(widths[files]))
-    for shape in np.unique(shapes):
-        alike = files[shapes == shape]
-        at_once = max(1, _BATCH_CELLS // int(sizes[alike].max() * widths[alike].max()))
-        yield from np.array_split(alike, -(-len(alike) // at_once))
+    lengths = np.floor(2 * np.log2(sizes[files]))
+    for length in np.unique(lengths):
+        waiting = files[lengths == length]
+        waiting = waiting[np.argsort(-widths[waiting], kind="stable")]
+        longest = int(sizes[waiting].max())
+        while len(waiting):
+            width = int(widths[waiting[0]])
+            candidates = waiting[: max(1, _BATCH_CELLS // (longest * width))]
+            taken = np.count_nonzero(np.cumsum(width - widths[candidates]) <= _PADDING)
+            yield waiting[:taken]
+            waiting = waiting[taken:]
 
 
 class _Band:
@@ -212,16 +219,20 @@ class _Band:
 
     def trace(self, scores: Floats) -> Ints:
         """Walk back from the end: a row is paired where it raised the score."""
-        found = np.full(self.rows.shape, UNPAIRED)
-        best = scores[-1, -1]
-        limit = self.end
+        found = np.empty_like(self.rows)
+        count = len(self.columns)
+        best, limit = scores[-1, -1], self.end
+
+        def reached(row: int, before: Ints) -> Floats:
+            k = np.minimum(before - self.first[max(row - 1, 0)], self.width)
+            return scores[row].take(k * count + self.columns)
+
         for row in range(len(found) - 1, -1, -1):
-            first, previous = self.first[row], self.first[max(row - 1, 0)]
-            partner = first + (scores[row + 1] < best).sum(axis=0) - 1
-            paired = scores[row, np.minimum(limit - previous, self.width), self.columns] < best
+            paired = reached(row, limit) < best
+            partner = self.first[row] + np.add.reduce(scores[row + 1, 1:] < best, dtype=np.int32)
             found[row] = np.where(paired, partner, UNPAIRED)
             limit = np.where(paired, partner, limit)
-            best = scores[row, np.minimum(limit - previous, self.width), self.columns]
+            best = reached(row, limit)
         return found
 
     def touches(self, found: Ints) -> Ints:

@@ -5,7 +5,6 @@ as `xmin =`, is decoration, and `!` starts a comment. That is why one reader ser
 the short form, and the many near misses that other tools write.
 """
 
-import operator
 import re
 import struct
 
@@ -17,12 +16,9 @@ _VALUE = re.compile(
         ( "[^"]*+(?:""[^"]*+)*+"(?!\S) | <\w++> | \S++ | \Z )""",
     re.VERBOSE,
 )
-# An interval exactly as Praat lays it out, or else the whole rest, which ends the search.
-_LONG = re.compile(
-    r" *+\n *+intervals \[[0-9]++\]: *+\n *+xmin = ([0-9.]++) *+\n *+xmax = ([0-9.]++) *+\n"
-    r' *+text = "([^"]*+)"(?!\S)|(?s:.+)'
-)
-_SHORT = re.compile(r'\n([0-9.]++)\n([0-9.]++)\n"([^"]*+)"(?!\S)|(?s:.+)')
+# An interval of the long or the short form, or else the whole rest, which ends the search.
+_LONG = re.compile(r'[^=]*+= ([0-9.e-]++)\s[^=]*+= ([0-9.e-]++)\s[^=]*+= "([^"]*+)"(?!\S)|(?s:.+)')
+_SHORT = re.compile(r'\s++([0-9.e-]++)\s++([0-9.e-]++)\s++"([^"]*+)"(?!\S)|(?s:.+)')
 _ROOM = 400  # Characters looked at for each interval.
 
 
@@ -100,23 +96,23 @@ class TextValues:
                 )
 
     def regular_intervals(self, track: Track, count: int) -> bool:
-        """Read a whole tier at once if it is laid out as Praat does it, which is far quicker."""
+        """Read a whole tier at once, which is far quicker, if its intervals adjoin in order.
+
+        A missing or surplus value breaks that chain. The tier is then read value by value.
+        """
         block = self.text[self.position : self.position + count * _ROOM]
-        parts = (_LONG if "[" in block[:30] else _SHORT).split(block, count)
+        parts = (_LONG if "=" in block[:80] else _SHORT).split(block, count)
         if len(parts) != 4 * count + 1 or parts[-2] is None or not parts[-1]:
             return False
-        start_words, end_words = parts[1::4], parts[2::4]
+        if parts[5::4] != parts[2:-4:4]:
+            return False
         try:
-            ends = list(map(float, end_words))
-            if start_words[1:] == end_words[:-1]:
-                starts = [float(start_words[0]), *ends[:-1]]
-            else:
-                starts = list(map(float, start_words))
+            times = [float(parts[1]) + 0.0, *map(float, parts[2::4])]
         except ValueError:
             return False
-        if ends[-1] >= LATEST or any(map(operator.ge, starts, ends)) or ends != sorted(ends):
+        if times != sorted(times) or max(-times[0], times[-1]) >= LATEST:
             return False
-        track.starts, track.ends, track.labels = starts, ends, parts[3::4]
+        track.starts, track.ends, track.labels = times[:-1], times[1:], parts[3::4]
         self.position += len(block) - len(parts[-1])
         return True
 
