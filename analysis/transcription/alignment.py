@@ -225,7 +225,8 @@ class _Band:
 
         def reached(row: int, before: Ints) -> Floats:
             k = np.minimum(before - self.first[max(row - 1, 0)], self.width)
-            return scores[row].take(k * count + self.columns)
+            gathered: Floats = scores[row].take(k * count + self.columns)
+            return gathered
 
         for row in range(len(found) - 1, -1, -1):
             paired = reached(row, limit) < best

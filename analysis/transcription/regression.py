@@ -7,6 +7,7 @@ speakers and the other annotators, and the speaker's predictions are averaged.
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from analysis.transcription.segments import Floats
 
@@ -29,6 +30,11 @@ class Prediction:
     weights: list[float]
 
 
+def _worked(counts: Floats) -> NDArray[np.bool_]:
+    """Which annotator has labels for which speaker."""
+    return np.asarray(np.isfinite(counts).all(axis=2))
+
+
 class Folds:
     """All folds for `counts[speaker, annotator, label]`, which is NaN where there is no work.
 
@@ -36,7 +42,7 @@ class Folds:
     """
 
     def __init__(self, counts: Floats) -> None:
-        self.present = ~np.isnan(counts).any(axis=2)
+        self.present = _worked(counts)
         rows = counts[self.present]
         spread = np.where(np.ptp(rows, axis=0) > 0, rows.std(axis=0), np.inf)
         self.x = np.where(self.present[..., None], (counts - rows.mean(axis=0)) / spread, 0)
@@ -85,7 +91,7 @@ class Folds:
 
 def predict_scores(counts: Floats, targets: Floats, seed: int) -> Prediction | str:
     """For `targets[speaker, subset of raters]`, NaN where unrated. Or the reason why not."""
-    worked = ~np.isnan(counts).any(axis=2)
+    worked = _worked(counts)
     usable = worked.any(axis=1) & ~np.isnan(targets).any(axis=1)
     counts, targets, worked = counts[usable], targets[usable], worked[usable]
     labels = int((counts[worked] != counts[worked][:1]).any(axis=0).sum())

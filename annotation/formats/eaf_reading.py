@@ -121,8 +121,8 @@ def _slots(found: dict[str, list[_Element]]) -> dict[str, float | None]:
 
 def _parents_first(tiers: list[_Element]) -> list[_Element]:
     names = {tier["TIER_ID"] for tier in tiers}
-    children = defaultdict(list)
-    ordered = []
+    children: dict[str | None, list[_Element]] = defaultdict(list)
+    ordered: list[_Element] = []
     for tier in tiers:
         parent = tier.attributes.get("PARENT_REF")
         (children[parent] if parent in names else ordered).append(tier)

@@ -95,7 +95,7 @@ class _Sitting:
         if not label:
             return [phone]
         if label in self.learner.substitutions and self.hears("swap", phone.start, faults):
-            grade = self.own.choices(("bad", "medium"), (3, 1))[0]
+            grade: Grade = "bad" if self.own.random() < 0.75 else "medium"
             return [replace(phone, label=self.learner.substitutions[label], grade=grade)]
         if label in _NEIGHBOURS and self.own.random() < self.ear.imagines * (1 + 3 * faults):
             return [replace(phone, label=_NEIGHBOURS[label], grade="medium")]

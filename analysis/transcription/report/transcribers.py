@@ -89,9 +89,14 @@ def _levels(pairing: Pairing) -> dict[str, Edits]:
     return {TITLES[level]: getattr(found, level) for level in LEVELS[: 3 if found.classes else 1]}
 
 
+def _bar(title: str, edits: Edits, series: str) -> Bar:
+    low, high = edits.interval or (None, None)
+    return Bar(title, edits.accuracy or 0, low, high, series)
+
+
 def accuracy_chart(pairings: Sequence[Pairing]) -> Chart:
     bars = [
-        Bar(title, edits.accuracy or 0, *(edits.interval or (None, None)), series=pairing.title)
+        _bar(title, edits, pairing.title)
         for title in _levels(pairings[0])
         for pairing in pairings
         if (edits := _levels(pairing).get(title))
