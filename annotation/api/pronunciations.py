@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
 from rest_framework import generics, serializers
 
 from annotation.domain.pronunciations import remove_pronunciation, set_pronunciation
 from annotation.models import Pronunciation
-from experiments.api.base import StudyEndpoint
+from experiments.api.base import StudyRows
 
 
 class PronunciationSerializer(serializers.ModelSerializer[Pronunciation]):
@@ -16,12 +15,9 @@ class PronunciationSerializer(serializers.ModelSerializer[Pronunciation]):
         fields = ["id", "word", "pronunciation"]
 
 
-class _Pronunciations(StudyEndpoint, generics.GenericAPIView[Pronunciation]):
-    queryset = Pronunciation.objects.none()
+class _Pronunciations(StudyRows, generics.GenericAPIView[Pronunciation]):
+    queryset = Pronunciation.objects.all()
     serializer_class = PronunciationSerializer
-
-    def get_queryset(self) -> QuerySet[Pronunciation]:
-        return self.study.pronunciations.all()
 
 
 class PronunciationList(_Pronunciations, generics.ListCreateAPIView[Pronunciation]):

@@ -3,9 +3,12 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 from django.core.files.storage import default_storage
+from django.db import IntegrityError
 
 from annotation.domain.prefills import (
     current_prefills,
@@ -14,29 +17,51 @@ from annotation.domain.prefills import (
     stimuli_to_align,
 )
 from annotation.domain.pronunciations import overrides_of
-from annotation.models import Prefill
+from annotation.models import Prefill, StoredAlignment
 from annotation.phonetics import ALIGNER_VERSION
 from annotation.phonetics.overrides import overrides_in
+from annotation.phonetics.utterance import Alignment
 from experiments.errors import InputError
 from experiments.models import Stimulus, Study
 
 
 @dataclass(frozen=True)
-class Owed:
-    """A stimulus whose pre-fill is missing, or was made from something that has since changed."""
-
+class AlignmentInputs:
     stimulus: Stimulus
     language: str
-    overrides: Mapping[str, str]
+    study_overrides: Mapping[str, str]
 
-    @property
+    @cached_property
+    def overrides(self) -> dict[str, str]:
+        return overrides_in(self.stimulus.text, self.language, self.study_overrides)
+
+    @cached_property
     def basis(self) -> str:
+        """Changes whenever the alignment would."""
         audio = recording_of(self.stimulus).sha256
         inputs = [ALIGNER_VERSION, audio, self.stimulus.text, self.language, self.overrides]
         return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
 
 
-def owed_alignments(study: Study, ids: range | None = None) -> Iterator[Owed]:
+def alignment_of(inputs: AlignmentInputs) -> Alignment:
+    """The stored alignment, or else a new one, which is stored. Raises InputError if none fits."""
+    from annotation.phonetics.alignment import RATE, align
+    from experiments.audio import read_mono
+
+    stimulus = inputs.stimulus
+    if stored := StoredAlignment.objects.filter(stimulus=stimulus, basis=inputs.basis).first():
+        return Alignment.from_json(stored.content)
+    with default_storage.open(recording_of(stimulus).plain.name) as file:
+        samples = read_mono(file, RATE, stimulus.code)
+    alignment = align(samples, stimulus.text, inputs.language, inputs.overrides)
+    values = {"basis": inputs.basis, "content": alignment.to_json()}
+    with suppress(IntegrityError):  # The stimulus has been removed meanwhile.
+        StoredAlignment.objects.update_or_create(values, stimulus=stimulus)
+    return alignment
+
+
+def owed_alignments(study: Study, ids: range | None = None) -> Iterator[AlignmentInputs]:
+    """For each stimulus whose pre-fill is missing, or was made from what has since changed."""
     stimuli = stimuli_to_align(study).select_related("audio").order_by("id")
     prefills = current_prefills(study)
     if ids:
@@ -45,30 +70,23 @@ def owed_alignments(study: Study, ids: range | None = None) -> Iterator[Owed]:
     bases = dict(prefills.values_list("stimulus_id", "basis"))
     overrides = overrides_of(study)
     for stimulus in stimuli.only("study_id", "code", "text", "audio").iterator():
-        applying = overrides_in(stimulus.text, study.language, overrides)
-        owed = Owed(stimulus, study.language, applying)
-        if bases.get(stimulus.id) != owed.basis:
-            yield owed
+        inputs = AlignmentInputs(stimulus, study.language, overrides)
+        if bases.get(stimulus.id) != inputs.basis:
+            yield inputs
 
 
-def aligned_prefill(owed: Owed) -> Prefill:
+def aligned_prefill(inputs: AlignmentInputs) -> Prefill:
     """An unsaved pre-fill, which holds the reason if the clip cannot be aligned."""
-    from annotation.phonetics.alignment import RATE, align
-    from experiments.audio import read_mono
-
-    stimulus, source = owed.stimulus, Prefill.Source.ALIGNER
-    audio = recording_of(stimulus)
+    stimulus, source = inputs.stimulus, Prefill.Source.ALIGNER
     try:
-        with default_storage.open(audio.plain.name) as file:
-            samples = read_mono(file, RATE, stimulus.code)
-        alignment = align(samples, stimulus.text, owed.language, owed.overrides)
-        tiers = alignment.annotation(audio.duration)
-        return prepare_prefill(stimulus, tiers, source, basis=owed.basis, doubt=alignment.doubt)
+        alignment = alignment_of(inputs)
+        tiers = alignment.annotation(recording_of(stimulus).duration)
+        return prepare_prefill(stimulus, tiers, source, basis=inputs.basis, doubt=alignment.doubt)
     except InputError as error:
-        return prepare_prefill(stimulus, None, source, basis=owed.basis, failure=str(error))
+        return prepare_prefill(stimulus, None, source, basis=inputs.basis, failure=str(error))
 
 
-def abandoned_prefill(owed: Owed) -> Prefill:
+def abandoned_prefill(inputs: AlignmentInputs) -> Prefill:
     """It has no basis, so that the study's next change brings another try."""
     failure = "The aligner kept stopping on this recording. The server's log says why."
-    return prepare_prefill(owed.stimulus, None, Prefill.Source.ALIGNER, failure=failure)
+    return prepare_prefill(inputs.stimulus, None, Prefill.Source.ALIGNER, failure=failure)

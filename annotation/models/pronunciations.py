@@ -1,8 +1,8 @@
-"""How the experimenter wants words pronounced."""
+"""How the experimenter wants words pronounced, and what the aligner made of each stimulus."""
 
 from django.db import models
 
-from experiments.models import Study
+from experiments.models import Stimulus, Study
 
 
 class Pronunciation(models.Model):
@@ -19,3 +19,11 @@ class Pronunciation(models.Model):
 
     def __str__(self) -> str:
         return self.word
+
+
+class StoredAlignment(models.Model):
+    """Pre-filling and the scorer both need it, and whichever comes first makes it."""
+
+    stimulus = models.OneToOneField(Stimulus, models.CASCADE, related_name="stored_alignment")
+    basis = models.CharField(max_length=64, help_text="A digest of what was aligned, and how")
+    content = models.JSONField()

@@ -19,8 +19,10 @@ SILENCE, NOISE = "SIL", "+NSN+"
 STATES = 3
 
 _STREAMS, _GAUSSIANS, _WIDTH = 3, 128, 13
-_VARIANCE_FLOOR = 1e-4
-_BLOCK = 128
+_VARIANCE_FLOOR = 1.0
+_BLOCK = 192
+# Beyond this, single precision overflows or turns denormal, which is slow.
+_LARGEST_RATIO = 55
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +34,10 @@ class Model:
     """Each senone's base phone."""
     weights: Floats
     """By senone, stream and Gaussian."""
+    background: Floats
+    """One Gaussian a stream for all speech: the coefficients of x², x and 1 in its log density."""
     gaussians: Floats
-    """By stream, phone and Gaussian: the coefficients of x², x and 1 in the log density."""
+    """By stream, phone and Gaussian, less the background, which keeps the densities near 1."""
     stay: Floats
     """The probability of staying in a state, by phone and state."""
 
@@ -67,11 +71,9 @@ class Model:
             block = np.ascontiguousarray(terms[start : start + _BLOCK].transpose(1, 2, 0))
             for phone, rows, weights in groups:
                 density = self.gaussians[:, phone] @ block
-                peak = density.max(axis=1, keepdims=True)
-                density -= peak
-                # The floor keeps denormal numbers, which are slow, out of the product.
-                np.exp(np.maximum(density, -40, out=density), out=density)
-                scores[rows, start : start + _BLOCK] = (np.log(weights @ density) + peak).sum(0)
+                np.exp(density.clip(-_LARGEST_RATIO, _LARGEST_RATIO, out=density), out=density)
+                scores[rows, start : start + _BLOCK] = np.log(weights @ density).sum(axis=0)
+        scores += (terms * self.background).sum(axis=(1, 2))
         return scores
 
 
@@ -82,17 +84,23 @@ def load() -> Model:
     shape = (len(names), _STREAMS, _GAUSSIANS, _WIDTH)
     means = _read_floats(folder / "means", shape)
     variances = np.maximum(_read_floats(folder / "variances", shape), _VARIANCE_FLOOR)
-    constant = -0.5 * (means**2 / variances + np.log(2 * np.pi * variances)).sum(3, keepdims=True)
-    gaussians = np.concatenate([-0.5 / variances, means / variances, constant], axis=3)
+    background = _coefficients(means.mean((0, 2)), means.var((0, 2)) + variances.mean((0, 2)))
+    gaussians = _coefficients(means, variances) - background[:, None]
     counts = _read_floats(folder / "transition_matrices", (len(names), STATES, STATES + 1))
     return Model(
         phones={name: number for number, name in enumerate(names)},
         triphones=triphones,
         base=base,
         weights=_read_weights(folder / "sendump", len(base)),
+        background=background,
         gaussians=np.ascontiguousarray(gaussians.transpose(1, 0, 2, 3)),
         stay=counts.diagonal(axis1=1, axis2=2) / counts.sum(2),
     )
+
+
+def _coefficients(means: Floats, variances: Floats) -> Floats:
+    constant = -0.5 * (means**2 / variances + np.log(2 * np.pi * variances)).sum(-1, keepdims=True)
+    return np.concatenate([-0.5 / variances, means / variances, constant], -1, dtype=np.float32)
 
 
 def _read_floats(path: Path, shape: tuple[int, ...]) -> Floats:

@@ -4,7 +4,6 @@ A clip is aligned by itself, so its result never depends on which others are in 
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -21,8 +20,7 @@ from annotation.phonetics.pieces import cut
 from annotation.phonetics.pronunciation import Pronounced, pronounce
 from annotation.phonetics.prosody import with_neutral_prosody
 from annotation.phonetics.second_pass import refine
-from annotation.phonetics.utterance import Phone, Syllable, Word, mean_fit, to_annotation
-from annotation.tiers import Annotation
+from annotation.phonetics.utterance import Alignment, Phone, Syllable, Word
 from experiments.errors import InputError
 
 __all__ = ["RATE", "Alignment", "AlignmentError", "align"]
@@ -33,23 +31,6 @@ _threads = cache(ThreadpoolController)
 
 class AlignmentError(InputError):
     """This clip cannot be aligned with this text. Others may well be."""
-
-
-@dataclass(frozen=True)
-class Alignment:
-    words: tuple[Word, ...]
-    duration: float
-    doubt: str = ""
-    """Why someone should check the result. Empty if nothing looks wrong."""
-
-    @property
-    def fit(self) -> float:
-        """The mean of the phones' fit, weighted by their length."""
-        return mean_fit(self.words)
-
-    def annotation(self, duration: float | None = None) -> Annotation:
-        """The five tiers. Give the recording's exact `duration` if it was resampled."""
-        return to_annotation(self.words, duration or self.duration)
 
 
 def align(

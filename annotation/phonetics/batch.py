@@ -3,12 +3,14 @@
 import multiprocessing
 import re
 import signal
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import TypeVar
 from urllib.parse import quote
 
 from annotation.formats import render_annotation
@@ -17,6 +19,9 @@ from annotation.phonetics.utterance import to_annotation
 from annotation.tiers import Annotation
 from experiments.audio import read_audio
 from experiments.errors import InputError
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 # A process takes as long to start as this many sentences take to align.
 _CLIPS_PER_PROCESS = 30
@@ -39,8 +44,11 @@ class Outcome:
 
 
 def align_clips(clips: Sequence[Clip], language: str, processes: int) -> Iterator[Outcome]:
-    """The outcomes, in the order of the clips."""
-    work = partial(_align_clip, language=language)
+    return spread(partial(_align_clip, language=language), clips, processes)
+
+
+def spread(work: Callable[[T], R], clips: Sequence[T], processes: int) -> Iterator[R]:
+    """Like `map`, in up to so many processes. `work` must be importable by them."""
     processes = min(processes, len(clips) // _CLIPS_PER_PROCESS)
     if processes < 2:
         yield from map(work, clips)
@@ -49,6 +57,8 @@ def align_clips(clips: Sequence[Clip], language: str, processes: int) -> Iterato
     pool = ProcessPoolExecutor(processes, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
     try:
         yield from pool.map(work, clips)
+    except BrokenProcessPool:
+        raise InputError("A process stopped, perhaps out of memory. Try fewer at once.") from None
     finally:
         pool.shutdown(cancel_futures=True)
 

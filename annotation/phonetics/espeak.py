@@ -3,8 +3,12 @@
 The library keeps its voice in global state, so every call holds one lock.
 """
 
+import atexit
 import ctypes
+import os
 import re
+import shutil
+import tempfile
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -29,6 +33,7 @@ _UTF8, _PHONEME_INPUT = 1, 0x100
 _IPA = 2
 _SPEED, _PITCH, _PITCH_RANGE = 1, 3, 4
 _END_OF_LIST, _PHONEME = 0, 7
+_LONGEST_PATH = 159
 
 _lock = threading.Lock()
 
@@ -156,7 +161,7 @@ def speak(text: str, language: str, voice: Voice) -> Speech:
         library.espeak_SetSynthCallback(callback)
         size = ctypes.c_size_t(len(encoded) + 1)
         library.espeak_Synth(encoded, size, 0, 1, 0, _UTF8 | _PHONEME_INPUT, None, None)
-    return Speech(np.concatenate(pieces).astype(np.float32) / 32768, tuple(onsets))
+    return Speech(np.divide(np.concatenate(pieces), 32768, dtype=np.float32), tuple(onsets))
 
 
 @cache
@@ -164,11 +169,22 @@ def _library() -> ctypes.CDLL:
     library = ctypes.CDLL(espeakng_loader.get_library_path())
     library.espeak_TextToPhonemes.restype = ctypes.c_char_p
     library.espeak_ListVoices.restype = ctypes.POINTER(ctypes.POINTER(_VoiceEntry))
-    folder = espeakng_loader.get_data_path()
+    folder = _data_folder()
     options = _PHONEME_EVENTS | _IPA_EVENTS | _DO_NOT_EXIT
-    if library.espeak_Initialize(_SYNCHRONOUS, 0, folder.encode(), options) != RATE:
+    if library.espeak_Initialize(_SYNCHRONOUS, 0, os.fsencode(folder), options) != RATE:
         raise OSError(f"eSpeak cannot read its data in {folder}.")
     return library
+
+
+def _data_folder() -> Path:
+    """eSpeak cuts a long path short, so a deep installation is reached through a link."""
+    folder = Path(espeakng_loader.get_data_path())
+    if len(os.fsencode(folder)) <= _LONGEST_PATH:
+        return folder
+    link = Path(tempfile.mkdtemp()) / folder.name
+    atexit.register(shutil.rmtree, link.parent, ignore_errors=True)
+    link.symlink_to(folder, target_is_directory=True)
+    return link
 
 
 # Loading a voice reads files, so remembering the last one skips that while it stays the same.

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
-from annotation.phonetics import acoustic_model
 from annotation.phonetics.acoustic_model import Floats
 
 RATE = 16000
@@ -21,21 +20,14 @@ _WINDOW, _FFT, _BANDS, _CEPSTRA, _LIFTER = 410, 512, 25, 13, 22
 _LOWEST, _HIGHEST = 130, 6800
 _DYNAMIC_RANGE = 1e-5
 _SILENCE_IN_TRAINING = 0.15
-# From a tall man's vocal tract to a small child's.
-_WARPS = (0.9, 0.95, 1.0, 1.06, 1.12, 1.2, 1.28)
-_FRAMES_TO_CHOOSE_WARP = 64
+WARPS = (0.9, 0.95, 1.0, 1.06, 1.12, 1.2, 1.28)
+"""Scalings of frequency, from a tall man's vocal tract to a small child's."""
 
 
 def model_features(samples: Floats) -> Floats:
-    """Features by frame, stream and coefficient, scaled to the speaker's vocal tract."""
+    """Features by warp, frame, stream and coefficient."""
     power = power_spectra(samples, STEP, _WINDOW)
-    candidates = np.stack([_with_differences(cepstra(power, warp)) for warp in _WARPS])
-    loud = np.flatnonzero(candidates[0, :, 0, 0] >= np.quantile(candidates[0, :, 0, 0], 0.6))
-    chosen = loud[np.linspace(0, len(loud) - 1, _FRAMES_TO_CHOOSE_WARP).astype(int)]
-    model = acoustic_model.load()
-    scores = model.score(np.concatenate(candidates[:, chosen]), model.context_free)
-    best: Floats = candidates[scores.max(0).reshape(len(_WARPS), -1).sum(1).argmax()]
-    return best
+    return np.stack([_with_differences(cepstra(power, warp)) for warp in WARPS])
 
 
 def power_spectra(samples: Floats, step: int, window: int) -> Floats:

@@ -3,6 +3,7 @@
 Scores are log-likelihoods less that of the frame's best-fitting sound, so that 0 is a good fit.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,15 +13,18 @@ from scipy.ndimage import binary_opening, uniform_filter1d
 
 from annotation.phonetics import acoustic_model
 from annotation.phonetics.acoustic_model import NOISE, SILENCE, Floats, Ints
-from annotation.phonetics.chain import PAUSE, State, build_chain
+from annotation.phonetics.chain import PAUSE, Chain, State, build_chain
 from annotation.phonetics.english_phones import FAMILIES
-from annotation.phonetics.features import model_features
+from annotation.phonetics.features import WARPS, model_features
 from annotation.phonetics.pronunciation import Pronounced
 from annotation.phonetics.search import best_path
 
 # Costs a frame, for a phone said as another of its family, for speech that is not in the text,
 # and for a phone that lasts through a silence.
 _MISPRONOUNCED_COST, _STRAY_COST, _SILENT_PHONE_COST = 3.0, 7.0, 4.0
+# A rough first search only has to show which vocal tract fits.
+_TRIAL_WARP, _TRIAL_STRIDE = WARPS.index(1.06), 3
+_FRAMES_TO_CHOOSE_WARP = 64
 _LONGEST_CLOSURE = 20
 _QUIET = 0.15
 """A share of the way from the recording's quietest to its loudest."""
@@ -30,15 +34,17 @@ _QUIET = 0.15
 class Path:
     """The states that the path visits."""
 
-    phones: Ints
-    """Each state's phone, counted through all the words, or PAUSE."""
+    states: list[State]
     starts: Ints
     """Each state's first frame, and lastly the number of frames."""
-    stay: Floats
     scores: Floats
     """By state and frame, with allowance made for mispronunciation and stray speech."""
     fits: Floats
     """Each frame's score in its state, with no such allowance."""
+
+    @property
+    def phones(self) -> Ints:
+        return np.array([state.phone for state in self.states])
 
     @property
     def frame_phones(self) -> Ints:
@@ -53,25 +59,46 @@ class Path:
 def find_path(samples: Floats, words: Sequence[Pronounced], open_end: bool = False) -> Path:
     """With `open_end`, the samples may stop before the words do."""
     chain = build_chain(words)
-    strict, lenient = _score(chain.states, model_features(samples))
+    features = model_features(samples)
+    trial = _search(chain, features[_TRIAL_WARP], open_end, _TRIAL_STRIDE)
+    return _search(chain, features[_best_warp(trial, features)], open_end, stride=1)
+
+
+def _best_warp(path: Path, features: Floats) -> int:
+    """The vocal tract under which a sample of the frames best fits the phones found for them."""
+    speech = np.flatnonzero(path.frame_phones != PAUSE)
+    if not len(speech):
+        return _TRIAL_WARP
+    frames = speech[:: math.ceil(len(speech) / _FRAMES_TO_CHOOSE_WARP)]
+    states = [path.states[number] for number in np.searchsorted(path.starts, frames, "right") - 1]
+    senones = np.unique([senone for state in states for senone in state.senones])
+    scores = acoustic_model.load().score(np.concatenate(features[:, frames]), senones)
+    fits = [
+        scores[np.searchsorted(senones, state.senones), number :: len(frames)].max(axis=0)
+        for number, state in enumerate(states)
+    ]
+    return int(np.sum(fits, axis=0).argmax())
+
+
+def _search(chain: Chain, features: Floats, open_end: bool, stride: int) -> Path:
+    strict, lenient = _score(chain.states, features, stride)
     stay = np.array([state.stay for state in chain.states], np.float32)
     starts = best_path(lenient, stay, chain.optional, open_end)
     lengths = np.diff(starts)
     visited = np.flatnonzero(lengths)
     return Path(
-        phones=np.array([state.phone for state in chain.states])[visited],
+        states=[chain.states[number] for number in visited],
         starts=np.append(starts[visited], starts[-1]),
-        stay=stay[visited],
         scores=lenient[visited],
         fits=strict[np.repeat(np.arange(len(lengths)), lengths), np.arange(starts[-1])],
     )
 
 
-def _score(states: Sequence[State], features: Floats) -> tuple[Floats, Floats]:
-    """Strict and lenient scores, by state and frame."""
+def _score(states: Sequence[State], features: Floats, stride: int) -> tuple[Floats, Floats]:
+    """Strict and lenient scores, by state and frame. One frame stands for `stride` of them."""
     model = acoustic_model.load()
     senones = np.union1d(model.context_free, [s for state in states for s in state.senones])
-    scores = model.score(features, senones)
+    scores = np.repeat(model.score(features[::stride], senones), stride, axis=1)[:, : len(features)]
     scores -= scores[model.context_free].max(axis=0)
     strict = np.array([scores[np.searchsorted(senones, s.senones)].max(axis=0) for s in states])
 

@@ -4,7 +4,7 @@ Both searches loop over states, not frames: staying in a state is a cumulative s
 when to enter it is a cumulative maximum (or sum of probabilities), which NumPy does in one call.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,11 +52,12 @@ def best_path(
     return starts
 
 
-def likely_starts(scores: Doubles, entering: Doubles) -> Doubles:
+def likely_starts(scores: Doubles, entering: Doubles, spans: Sequence[slice]) -> Doubles:
     """The median of each state's start over all paths, in frames, and lastly the number of frames.
 
     A median misses by less than the single best path does, and falls between frames.
-    `entering` is a score for starting a state at a frame. No state may be skipped.
+    `entering` is a score for starting a state at a frame. Each state stays within its span of
+    frames, and none may be skipped.
     """
     states, frames = scores.shape
     total = np.zeros((states, frames + 1))
@@ -64,12 +65,14 @@ def likely_starts(scores: Doubles, entering: Doubles) -> Doubles:
     offset = entering - total[:, :-1]
     forward, backward = np.full((2, states + 1, frames + 1), -np.inf)
     forward[0, 0] = backward[states, frames] = 0
-    for state in range(states):
-        entered = np.logaddexp.accumulate(forward[state, :-1] + offset[state])
-        forward[state + 1, 1:] = entered + total[state, 1:]
-    for state in reversed(range(states)):
-        left = np.logaddexp.accumulate((backward[state + 1, 1:] + total[state, 1:])[::-1])
-        backward[state, :-1] = left[::-1] + offset[state]
+    # Index n of these views is the moment after frame n.
+    forward_after, backward_after, total_after = forward[:, 1:], backward[:, 1:], total[:, 1:]
+    for state, span in enumerate(spans):
+        entered = np.logaddexp.accumulate(forward[state, span] + offset[state, span])
+        forward_after[state + 1, span] = entered + total_after[state, span]
+    for state, span in reversed(list(enumerate(spans))):
+        leaving = backward_after[state + 1, span] + total_after[state, span]
+        backward[state, span] = np.logaddexp.accumulate(leaving[::-1])[::-1] + offset[state, span]
 
     chance = np.exp(np.maximum(forward + backward - forward[states, frames], -50))
     reached = chance.cumsum(axis=1)

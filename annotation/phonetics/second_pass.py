@@ -20,6 +20,8 @@ from annotation.phonetics.search import Doubles, likely_starts
 _FINER = 2
 _WINDOW = 256
 _ROUNDS = 2
+_REACH = 25
+"""How far a boundary may move, in frames of the first pass."""
 _CLOSURE = 2
 """The states of a plosive before its release."""
 _MODEL_WEIGHT, _LIKENESS_WEIGHT, _CHANGE_WEIGHT, _BURST_WEIGHT = 0.08, 0.25, 0.2, 0.4
@@ -40,17 +42,22 @@ def refine(samples: Floats, path: Path, edges: Ints, labels: Sequence[str]) -> D
     rise = change[:, 0]
     plosive = np.array([label != "" and label[0] in PLOSIVES for label in labels])
 
-    scores = _MODEL_WEIGHT * _stretched(path.scores) + np.log(path.stay)[:, None] / _FINER
+    staying = np.log([[state.stay] for state in path.states]) / _FINER
+    scores = _MODEL_WEIGHT * _stretched(path.scores) + staying
     entering = np.zeros_like(scores)
     entering[edges[1:-1]] = _CHANGE_WEIGHT * np.linalg.norm(change, axis=1)
     entering[edges[:-1][plosive] + _CLOSURE] = _BURST_WEIGHT * np.clip(rise, 0, 10)
     steady = list(_steady_stretches(edges, labels))
-    starts = likely_starts(scores, entering)
+    spans = [
+        slice(max(_FINER * (start - _REACH), 0), min(_FINER * (end + _REACH), frames))
+        for start, end in pairwise(path.starts.tolist())
+    ]
+    starts = likely_starts(scores, entering, spans)
     for _ in range(_ROUNDS):
-        starts = likely_starts(scores + _likeness(spectra, starts, steady), entering)
+        starts = likely_starts(scores + _likeness(spectra, starts, steady), entering, spans)
 
     times = starts[edges]
-    for number in np.flatnonzero(plosive[1:]) + 1:
+    for number in (np.flatnonzero(plosive[1:]) + 1).tolist():
         # After silence or another closure nothing shows when a closure begins.
         if not labels[number - 1] or labels[number - 1][-1] in PLOSIVES:
             times[number] = _burst(rise, times[number], times[number + 1])
@@ -64,14 +71,15 @@ def _stretched(scores: Floats) -> Doubles:
     position = np.clip((np.arange((last + 1) * _FINER) + 0.5) / _FINER - 0.5, 0, last)
     before = position.astype(int)
     share = position - before
-    stretched: Doubles = (1 - share) * scores[:, before]
-    return stretched + share * scores[:, np.minimum(before + 1, last)]
+    after = np.minimum(before + 1, last)
+    stretched: Doubles = (1 - share) * scores[:, before] + share * scores[:, after]
+    return stretched
 
 
 def _change(spectra: Floats) -> Floats:
     """The two frames from each one on, less the two before it."""
     padded = np.pad(spectra, ((2, 1), (0, 0)), mode="edge")
-    return (padded[3:] + padded[2:-1] - padded[1:-2] - padded[:-3]) / 2
+    return (padded[3:] + padded[2:-1] - padded[1:-2] - padded[:-3]) / np.float32(2)
 
 
 def _steady_stretches(edges: Ints, labels: Sequence[str]) -> Iterator[tuple[int, int]]:

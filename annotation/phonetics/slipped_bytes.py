@@ -24,7 +24,7 @@ def restore(samples: Floats) -> Floats | None:
     pairs = np.clip(np.round(samples * 32768), -32768, 32767).astype("<i2").view(np.uint8)
     if not pairs[::2].any():
         return None  # 8-bit audio is smoother one byte along too, by being quieter.
-    shifted = np.append(pairs[1:], np.uint8(0)).view("<i2").astype(np.float32) / 32768
+    shifted = np.divide(np.append(pairs[1:], np.uint8(0)).view("<i2"), 32768, dtype=np.float32)
     shifted_roughness = _roughness(shifted)
     if ((roughness > _NOISE) & (_SMOOTHER * shifted_roughness < roughness)).sum() < 4 * _SPAN:
         return None

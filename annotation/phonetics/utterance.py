@@ -1,7 +1,9 @@
 """Words, syllables and phones with their times in seconds, as the aligner finds them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from itertools import starmap
+from typing import Any
 
 from annotation.phonetics.ipa import STRESS_MARKS
 from annotation.tiers import Annotation, Item, Tier, fill_gaps
@@ -64,6 +66,37 @@ class Word:
     @property
     def phones(self) -> tuple[Phone, ...]:
         return tuple(phone for syllable in self.syllables for phone in syllable.phones)
+
+
+@dataclass(frozen=True)
+class Alignment:
+    words: tuple[Word, ...]
+    duration: float
+    doubt: str = ""
+    """Why someone should check the result. Empty if nothing looks wrong."""
+
+    @property
+    def fit(self) -> float:
+        return mean_fit(self.words)
+
+    def annotation(self, duration: float | None = None) -> Annotation:
+        """The five tiers. Give the recording's exact `duration` if it was resampled."""
+        return to_annotation(self.words, duration or self.duration)
+
+    def to_json(self) -> list[Any]:
+        """The fields in their order. Store it with ALIGNER_VERSION, which covers this form."""
+        return list(astuple(self))
+
+    @classmethod
+    def from_json(cls, stored: list[Any]) -> "Alignment":
+        def syllable(phones: list[Any], stress: int, accent: str) -> Syllable:
+            return Syllable(tuple(starmap(Phone, phones)), stress, accent)
+
+        def word(label: str, syllables: list[Any], boundary: str) -> Word:
+            return Word(label, tuple(starmap(syllable, syllables)), boundary)
+
+        words, duration, doubt = stored
+        return cls(tuple(starmap(word, words)), duration, doubt)
 
 
 def mean_fit(words: Iterable[Word]) -> float:

@@ -23,7 +23,7 @@ def _key(first: int, size: int) -> str:
      follows=[Topic.STIMULI, Topic.DESIGN])  # fmt: skip
 def plan(run: Run) -> None:
     owed = owed_alignments(Study.objects.get(id=run.study_id))
-    chunks = sorted({alignment.stimulus.id // CHUNK for alignment in owed})
+    chunks = sorted({inputs.stimulus.id // CHUNK for inputs in owed})
     with run.publishing():
         for chunk in chunks:
             request(ALIGN, run.study_id, _key(chunk * CHUNK, CHUNK))
@@ -36,13 +36,13 @@ def align_chunk(run: Run) -> None:
     if run.attempt > 1 and size > 1:
         # One of these brought the last attempt down. Alone, it cannot hold up the others.
         with run.publishing():
-            for alignment in owed:
-                request(ALIGN, run.study_id, _key(alignment.stimulus.id, 1))
+            for inputs in owed:
+                request(ALIGN, run.study_id, _key(inputs.stimulus.id, 1))
         return
     make = abandoned_prefill if run.attempt > ATTEMPTS_ALONE else aligned_prefill
     deadline = time.monotonic() + SECONDS_A_TURN
-    for done, alignment in enumerate(owed, 1):
-        prefill = make(alignment)
+    for done, inputs in enumerate(owed, 1):
+        prefill = make(inputs)
         with run.publishing():
             store_prefill(prefill)
             run.progress(done, len(owed))

@@ -1,10 +1,10 @@
 """The page that shows how the texts' words are pronounced, and changes that."""
 
-from collections.abc import Callable
 from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.core.files.uploadedfile import UploadedFile
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -15,10 +15,10 @@ from annotation.phonetics.espeak import voice_for
 from annotation.phonetics.overrides import MAX_PRONUNCIATION_LENGTH, read_overrides
 from annotation.phonetics.pronunciation import override_key
 from annotation.phonetics.text import MAX_WORD_LENGTH
-from experiments.errors import InputError
 from experiments.models import Study
 from experiments.tables import read_table
 from experiments.views.access import study_view
+from experiments.views.forms import accepted, status_of
 
 WORDS_A_PAGE = 50
 REALIGNED = "Work that annotators have not opened yet is being aligned again."
@@ -43,18 +43,16 @@ def pronunciations(request: HttpRequest, study: Study) -> HttpResponse:
         request.POST if "word" in request.POST else None, initial=request.GET.dict()
     )
     upload = TableForm(request.POST, request.FILES) if "upload" in request.POST else TableForm()
-    if form.is_valid() and _succeeds(
-        form, lambda: domain.set_pronunciation(study, **form.cleaned_data)
-    ):
+    if accepted(form, lambda given: domain.set_pronunciation(study, **given)):
         messages.success(request, f"“{form.cleaned_data['word']}” is changed. {REALIGNED}")
         return redirect("pronunciations", study.id)
-    if upload.is_valid() and _succeeds(upload, lambda: _store_table(study, upload)):
+    if accepted(upload, lambda given: _store_table(study, given["table"])):
         messages.success(request, f"The table is stored. {REALIGNED}")
         return redirect("pronunciations", study.id)
     context = {"study": study, "language": language, "form": form, "upload": upload}
-    status = 400 if form.errors or upload.errors else 200
+    context |= _lists(request, study)
     return render(
-        request, "annotation/pronunciations.html", context | _lists(request, study), status=status
+        request, "annotation/pronunciations.html", context, status=status_of(form, upload)
     )
 
 
@@ -67,16 +65,7 @@ def remove(request: HttpRequest, study: Study, pronunciation_id: int) -> HttpRes
     return redirect("pronunciations", study.id)
 
 
-def _succeeds(form: forms.Form, change: Callable[[], object]) -> bool:
-    try:
-        change()
-    except InputError as error:
-        form.add_error(None, str(error).splitlines())
-    return not form.errors
-
-
-def _store_table(study: Study, upload: TableForm) -> None:
-    file = upload.cleaned_data["table"]
+def _store_table(study: Study, file: "UploadedFile[bytes]") -> None:
     domain.store_overrides(study, read_overrides(read_table(file, file.name), study.language))
 
 

@@ -64,7 +64,7 @@ def record(reading: Reading) -> bytes:
 
 def _clause(text: str, learner: Learner, random: np.random.Generator) -> str:
     swaps = {_NAMES.get(a, a): _NAMES.get(b, b) for a, b in learner.substitutions.items()}
-    words = []
+    words: list[str] = []
     for word in espeak.phonemes(text, "en", ipa=False):
         phonemes = []
         for phoneme in word.split(espeak.SEPARATOR):
