@@ -72,6 +72,11 @@ class Design:
     def complete(self) -> bool:
         return len(self.score) == self.units * self.raters
 
+    @property
+    def typical_load(self) -> float:
+        """The scores of the rater behind a typical score; those who just began count for little."""
+        return float(self.per_rater @ self.per_rater) / len(self.score)
+
     @cached_property
     def company(self) -> Floats:
         """For each score, how many scores its unit has, itself included."""

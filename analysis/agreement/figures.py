@@ -122,6 +122,4 @@ def forecast(model: Model, group: str, units: Units, target: float, unrated: int
     owed = unrated * need.ratings
     if not reached:
         owed += max(float(np.maximum(need.ratings - design.per_unit, 0).sum()), 1)
-    # The load of the rater behind a typical rating, so that those who just began count for little.
-    load = design.per_rater @ design.per_rater / len(design.score)
-    return Forecast(reliability, need, math.ceil(owed / load - 1e-9))
+    return Forecast(reliability, need, math.ceil(owed / design.typical_load - 1e-9))

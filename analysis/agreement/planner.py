@@ -81,11 +81,11 @@ class Model:
 
     @classmethod
     def assumed(cls, c: Mapping[str, float], e: Mapping[tuple[str, str], float]) -> "Model":
-        """A model from assumed or published correlations between single raters."""
-        links = [
-            Link(a, b, 0, exactly(value), exactly(min(value / math.sqrt(c[a] * c[b]), 1)))
-            for (a, b), value in e.items()
-        ]
+        """From correlations between single raters. An e that is too high means one shared truth."""
+        links = []
+        for (a, b), value in e.items():
+            most = math.sqrt(c[a] * c[b])
+            links.append(Link(a, b, 0, exactly(min(value, most)), exactly(min(value / most, 1))))
         return cls([Group(name, exactly(value)) for name, value in c.items()], links)
 
     @classmethod

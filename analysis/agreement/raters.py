@@ -12,11 +12,6 @@ from analysis.agreement.intraclass import centred
 from analysis.agreement.panel import Panel
 
 FEWEST_TO_JUDGE = 10
-FLAGS = {
-    "constant": "gives almost always the same answer",
-    "random": "answers with little relation to the other raters",
-    "reversed": "seems to use the scale the wrong way round",
-}
 # Standard errors by which a rater must fall short before a flag is raised.
 _EVIDENCE = 2.3
 
@@ -34,7 +29,7 @@ def rater_table(panel: Panel, nominal: bool = False) -> pd.DataFrame:
     figures = _nominal_figures(panel) if nominal else _numeric_figures(panel)
     flag = np.full(design.raters, "", dtype=object)
     for name, columns in figures:
-        if name in FLAGS:
+        if name in ("random", "reversed"):
             flag[(columns[0] > 0) & (table["compared"] >= FEWEST_TO_JUDGE)] = name
         else:
             table[[name, f"{name}_low", f"{name}_high"]] = np.column_stack(columns)

@@ -70,6 +70,10 @@ class Result:
     def nominal(self) -> bool:
         return self.scale == "nominal"
 
+    @property
+    def alpha_scale(self) -> Scale:
+        return self.scale if self.units.level == "stimulus" else "interval"
+
     @cached_property
     def raters(self) -> pd.DataFrame:
         return rater_table(self.panel, self.nominal)

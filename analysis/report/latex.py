@@ -17,6 +17,7 @@ _ESCAPES = str.maketrans(
         "–": "--",
         "×": r"$\times$",
         "…": r"\dots{}",
+        "→": r"$\rightarrow$",
     }
 )
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from analysis.agreement import Analysis, Level, Result
 from analysis.agreement.pairs import FEWEST_SHARED
-from analysis.agreement.raters import FLAGS
 from analysis.charts import Axis, Cell, Line, heat_map, line_chart
 from analysis.report import planning
 from analysis.report.blocks import Block, Chart, Section, Table, Text
+from analysis.report.flags import FLAGS
 from analysis.report.overview import answer_label
 from analysis.report.words import NAMES, counted, figure, file_stem, interval, listed, number
 
@@ -41,7 +41,7 @@ def question_section(analysis: Analysis, question: str, scorer: Mapping[str, flo
 
 def _coefficients(results: list[Result]) -> list[Block]:
     first = results[0]
-    level, scale = first.units.level, first.scale if first.units.level == "stimulus" else "interval"
+    level, scale = first.units.level, first.alpha_scale
     names = NAMES | {"alpha": f"{NAMES['alpha']} ({scale})"}
     missing: dict[str, dict[str, None]] = {}
     rows = []

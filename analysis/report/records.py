@@ -3,12 +3,16 @@
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from analysis.agreement import Analysis, Estimate, Model, Result
+from analysis.agreement.planner import Mix
 from analysis.report.words import headline
+from experiments.tables import Sheet
 
 FORMAT = 1
+_CURVE_LENGTH = 30
 Record = dict[str, Any]
 
 
@@ -76,10 +80,37 @@ def _across(question: str, model: Model, target: float) -> Record:
             for link in model.links
         ],
         "pooled": {truth: _estimate(model.target_correlation(truth)) for truth in model.names},
-        "needed": [
-            {"group": group, "truth": truth, **asdict(model.need(group, target, truth))}
-            for group in model.names
-            for truth in model.names
-            if model.linked(group, truth)
-        ],
+        "needed": _needs(model, target),
     }
+
+
+def _needs(model: Model, target: float) -> list[Record]:
+    return [
+        {"group": group, "truth": truth, **asdict(model.need(group, target, truth))}
+        for group in model.names
+        for truth in model.names
+        if model.linked(group, truth)
+    ]
+
+
+def plan_record(model: Model, target: float, cheapest: Mix | None) -> Record:
+    """Each curve holds the correlation at 1, 2, 3… ratings per stimulus."""
+    needs, counts = _needs(model, target), np.arange(1.0, _CURVE_LENGTH + 1)
+    for need in needs:
+        curve = model.curve(need["group"], counts, need["truth"])
+        need["curve"] = [_estimate(Estimate(*point)) for point in curve.T.tolist()]
+    return {"target": target, "needed": needs, "cheapest": cheapest and asdict(cheapest)}
+
+
+def score_sheet(analysis: Analysis) -> Sheet:
+    """Every raw and corrected score with its interval, at every level."""
+    scores = [f"{kind}{end}" for kind in ("raw", "corrected") for end in ("", "_low", "_high")]
+    found = (
+        (result.question, result.group, level, *row)
+        for result in analysis.results
+        for level, table in result.scores.items()
+        for row in table.itertuples(index=False)
+    )
+    return Sheet(
+        "scores", ["question", "group", "level", "name", "ratings", "raters", *scores], found
+    )

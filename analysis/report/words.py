@@ -1,11 +1,15 @@
 """Figures and findings in plain words."""
 
+from __future__ import annotations
+
 import math
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from analysis.agreement import Analysis, Estimate, Result
-from analysis.agreement.planner import Need
+if TYPE_CHECKING:
+    from analysis.agreement import Analysis, Estimate, Result
+    from analysis.agreement.planner import Need
 
 UNDEFINED = "–"
 NAMES = {

@@ -1,0 +1,143 @@
+"""Recomputing all that the dashboard, the raters page and the planner show."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.agreement import Analysis, analyse
+from analysis.domain import agreement_state as state
+from analysis.domain.progress import coverage
+from analysis.domain.snapshots import store_snapshot
+from analysis.domain.stopping import groups_to_close
+from analysis.domain.study_analysis import at_other_levels, labelled_ratings, scorers, study_options
+from analysis.models.snapshots import Snapshot
+from analysis.report.blocks import Section, Table, Text, sections_to_json
+from analysis.report.document import overview_sections
+from analysis.report.exclusions import effect_table
+from analysis.report.overview import headlines
+from analysis.report.question import question_section
+from analysis.report.records import analysis_record, rows
+from analysis.report.words import counted
+from experiments.domain.groups import close_group
+from experiments.domain.job_kinds import Run
+from experiments.models import Study
+
+Data = dict[str, Any]
+
+
+def recompute_agreement(run: Run) -> None:
+    study = Study.objects.get(id=run.study_id)
+    everyone = labelled_ratings(study)
+    ratings = everyone[~everyone["excluded"]]
+    options = study_options(study, ratings)
+    analysis, others = analyse(ratings, options), at_other_levels(ratings, options)
+    unfiltered = analyse(everyone, options) if len(ratings) < len(everyone) else analysis
+    by_question = _question_pages(study, analysis)
+    by_kind = {
+        state.FIGURES: _figures(analysis, others),
+        state.OVERVIEW: _overview(study, analysis, others),
+        state.COVERAGE: coverage(study),
+        state.RATERS: _raters(unfiltered, analysis, everyone),
+        state.EFFECT: _effect(unfiltered, analysis),
+        state.MODELS: {"levels": [_models(study, one) for one in (analysis, *others)]},
+        state.ATTENTION: {"notes": _attention(analysis)},
+    }
+    closing = groups_to_close(study, analysis)
+    with run.publishing():
+        Snapshot.objects.filter(study=study, kind__in=state.KINDS).only("id").delete()
+        for kind, data in by_kind.items():
+            store_snapshot(run, kind, data)
+        for question, data in by_question.items():
+            store_snapshot(run, state.QUESTION, data, question)
+        for group in closing:
+            close_group(group, by_itself=True)
+
+
+def _figures(analysis: Analysis, others: list[Analysis]) -> Data:
+    return {
+        "level": analysis.options.level,
+        "levels": {
+            one.options.level: analysis_record(one, tables=False) for one in (analysis, *others)
+        },
+    }
+
+
+def _overview(study: Study, analysis: Analysis, others: list[Analysis]) -> Data:
+    if not analysis.results:
+        return {}
+    lead = headlines(analysis)
+    if study.unit != analysis.options.level:
+        text = (
+            f"The study's unit of analysis is the {study.unit}, but no rated recording names one. "
+            "Until one does, the figures are per stimulus."
+        )
+        lead.blocks.append(Text(text, "warning"))
+    return {
+        "questions": analysis.questions,
+        "headlines": sections_to_json([lead]),
+        "sections": sections_to_json(overview_sections(analysis, others)),
+    }
+
+
+def _question_pages(study: Study, analysis: Analysis) -> dict[str, Data]:
+    pages, automatic = {}, scorers(study, analysis)
+    for question in analysis.questions:
+        section = question_section(analysis, question, automatic.get(question, {}))
+        codes = [code for b in section.blocks if isinstance(b, Table) for code in b.plays]
+        playable = study.stimuli.filter(code__in=codes).exclude(audio=None)
+        pages[question] = {
+            "sections": sections_to_json([section]),
+            "playable": dict(playable.values_list("code", "id")),
+        }
+    return pages
+
+
+def _raters(unfiltered: Analysis, analysis: Analysis, everyone: pd.DataFrame) -> Data:
+    """By question and rater's code. Only the excluded are judged with the excluded counted in."""
+    excluded = everyone.loc[everyone["excluded"], "rater"].unique()
+    tables = [(r.question, r.raters[r.raters["rater"].isin(excluded)]) for r in unfiltered.results]
+    tables += [(result.question, result.raters) for result in analysis.results]
+    found: dict[str, Data] = {question: {} for question in unfiltered.questions}
+    for question, table in tables:
+        found[question] |= {row.pop("rater"): row for row in rows(table.round(4))}
+    return {"questions": list(found), "figures": found}
+
+
+def _effect(unfiltered: Analysis, analysis: Analysis) -> Data:
+    if unfiltered is analysis:
+        return {}
+    table = effect_table(unfiltered, analysis, "With all raters → without the excluded")
+    return {"sections": sections_to_json([Section("What the exclusions change", [table])])}
+
+
+def _models(study: Study, analysis: Analysis) -> Data:
+    automatic = scorers(study, analysis)
+    questions = [
+        {
+            "question": question,
+            "model": asdict(model),
+            "scorer": automatic.get(question, {}),
+            "stimuli_per_unit": float(np.mean([r.counts.stimuli_per_unit for r in results])),
+            "loads": {result.group: result.panel.design.typical_load for result in results},
+        }
+        for question, model in analysis.models.items()
+        if model.groups and (results := analysis.of(question))
+    ]
+    return {"level": analysis.options.level, "questions": questions}
+
+
+def _attention(analysis: Analysis) -> list[str]:
+    results = analysis.results
+    flagged = {rater for r in results for rater in r.raters.loc[r.raters["flag"] != "", "rater"]}
+    more: dict[str, int] = {}
+    for result in results:
+        more[result.group] = max(more.get(result.group, 0), result.forecast.more_raters or 0)
+    notes = [f"{counted(len(flagged), 'rater')} flagged"] if flagged else []
+    notes += [f"{group}: about {counted(n, 'more rater')} needed" for group, n in more.items() if n]
+    if any(r.coefficients["c"].value is not None and not r.forecast.need for r in results):
+        notes.append("Raters agree no better than chance")
+    if any(result.counts.parts > 1 and result.counts.raters > 2 for result in results):
+        notes.append("Some raters share no stimuli")
+    return notes

@@ -1,0 +1,1 @@
+"""A study frozen for publication."""

@@ -1,0 +1,163 @@
+"""The methods paragraph, from what the study's records say happened."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from analysis.agreement import Analysis, Result
+from analysis.domain.snapshots import code_version
+from analysis.report.words import counted, figure, listed
+from experiments.domain.ratings import rated_trials, real_raters
+from experiments.domain.studies import started_raters
+from experiments.models import Exclusion, Group, Question, Rater, Role, Study
+
+_LOST = {
+    Rater.Stage.SCREENED_OUT: "did not pass the screening",
+    Rater.Stage.WITHDRAWN: "withdrew",
+}
+_LIMITS = {
+    Exclusion.Rule.GOLD: ("max_failed_gold", "failed gold item"),
+    Exclusion.Rule.TRAPS: ("max_failed_traps", "failed instruction trap"),
+    Exclusion.Rule.REPEATS: ("max_failed_repeats", "inconsistent hidden repeat"),
+}
+
+
+def methods_paragraph(study: Study, analysis: Analysis) -> str:
+    sentences = [_materials(study), *_questions(study, analysis)]
+    for group in study.groups.all():
+        if rated_trials(real_raters(study).filter(group=group)).exists():
+            sentences += _group(group, analysis)
+    if started_raters(study).exists():
+        sentences.append(_procedure(study))
+    return " ".join([*sentences, *_statistics(analysis)])
+
+
+def _materials(study: Study) -> str:
+    stimuli = study.stimuli.filter(role=Role.TEST)
+    text = f"The study comprised {counted(stimuli.count(), 'stimulus')}"
+    if speakers := stimuli.exclude(speaker=None).values("speaker").distinct().count():
+        text += f" by {counted(speakers, 'speaker')}"
+    if conditions := stimuli.exclude(condition="").values("condition").distinct().count():
+        text += f" in {counted(conditions, 'condition')}"
+    return text + "."
+
+
+def _questions(study: Study, analysis: Analysis) -> Iterator[str]:
+    by_form: dict[str, list[str]] = {}
+    for question in study.questions.filter(key__in=analysis.questions):
+        by_form.setdefault(_form(question), []).append(question.key)
+    for form, keys in by_form.items():
+        yield f"Raters answered on {listed(keys)} {form}."
+
+
+def _form(question: Question) -> str:
+    if question.kind == Question.Kind.TRANSCRIPT:
+        return "by typing what they heard, scored as word accuracy"
+    if question.kind == Question.Kind.CHOICE:
+        return f"by choosing among {counted(len(question.labels), 'option')}"
+    best = {"low": question.minimum, "high": question.maximum}.get(question.best)
+    direction = "" if best is None else f", with {best:g} best"
+    tool = "slider" if question.kind == Question.Kind.SLIDER and question.asked else "scale"
+    return f"with a {tool} from {question.minimum:g} to {question.maximum:g}{direction}"
+
+
+def _group(group: Group, analysis: Analysis) -> Iterator[str]:
+    everyone = real_raters(group.study).filter(group=group)
+    heard = everyone.filter(id__in=rated_trials(everyone).values("rater"))
+    kept = Counter(heard.filter(excluded=False).values_list("stage", flat=True))
+    kind = "simulated rater" if group.simulated else "rater"
+    text = f"The group “{group.name}” had {counted(kept.total(), kind)} whose ratings count"
+    if imported := kept[Rater.Stage.IMPORTED]:
+        text += f"; the ratings of {imported:,} were gathered elsewhere and imported"
+    if unfinished := kept[Rater.Stage.RATING]:
+        text += f"; {unfinished:,} did not finish"
+    yield text + "."
+    if results := [result for result in analysis.results if result.group == str(group)]:
+        yield _design(max(results, key=lambda result: result.counts.ratings))
+    if tested := Counter(everyone.exclude(headphones_passed=None).values_list("headphones_passed")):
+        passed = tested[(True,)]
+        yield f"Of {tested.total():,} who took a headphone test, {passed:,} passed."
+    stages = Counter(everyone.values_list("stage", flat=True))
+    if lost := [f"{stages[stage]:,} {words}" for stage, words in _LOST.items() if stages[stage]]:
+        yield f"Of the others who came, {listed(lost)}."
+    yield from _exclusions(group)
+    if group.closed_by_itself:
+        yield (
+            f"The group closed by itself when, past a minimum of {group.close_after} raters, the "
+            "lower end of the 95% interval reached the target reliability on every question. The "
+            "intervals are not adjusted for this stopping rule."
+        )
+
+
+def _design(result: Result) -> str:
+    counts = result.counts
+    if counts.complete:
+        return f"Each rated the same {counted(counts.stimuli, 'stimulus')}."
+    text = (
+        f"They rated {counted(counts.stimuli, 'stimulus')}, with a mean of "
+        f"{counted(counts.ratings_per_stimulus, 'rating')} each"
+    )
+    return text + (f", in {counts.parts:,} unconnected parts." if counts.parts > 1 else ".")
+
+
+def rule_counts(group: Group) -> list[tuple[str, int, int]]:
+    """Each rule in words, the raters whom it keeps excluded, and those taken back by hand."""
+    exclusions = Exclusion.objects.filter(rater__group=group, rater__preview=False)
+    active = Counter(exclusions.filter(revoked_at=None).values_list("rule", flat=True))
+    back = exclusions.exclude(rater__in=exclusions.filter(revoked_at=None).values("rater"))
+    undone = Counter(rule for rule, _ in set(back.values_list("rule", "rater")))
+    rows = [
+        (f"more than {counted(limit, noun)}", active[rule], undone[rule])
+        for rule, (setting, noun) in _LIMITS.items()
+        if (limit := getattr(group, setting)) is not None
+    ]
+    return [*rows, ("by hand", active[""], undone[""])]
+
+
+def _exclusions(group: Group) -> Iterator[str]:
+    *rules, (_, by_hand, _) = rule_counts(group)
+    for rule, excluded, undone in rules:
+        text = f"A rule fixed in advance ({rule}) excluded {counted(excluded, 'rater')}"
+        yield text + (f", besides {undone:,} whom the experimenter took back." if undone else ".")
+    if by_hand:
+        yield f"The experimenter excluded {counted(by_hand, 'rater')} by hand."
+    elif not any(excluded for _, excluded, _ in rules):
+        yield "No rater was excluded."
+
+
+def _procedure(study: Study) -> str:
+    parts = [f"each in their own random order (seed {study.seed})"]
+    parts.append("at matched loudness" if study.match_loudness else "at their original loudness")
+    if study.hear_to_end:
+        parts.append("to their end before answering")
+    if study.max_plays:
+        parts.append(f"at most {counted(study.max_plays, 'time')}")
+    return f"Those who rated in Earpanel heard the recordings {listed(parts)}."
+
+
+def _statistics(analysis: Analysis) -> Iterator[str]:
+    level = analysis.options.level
+    yield (
+        f"Agreement was computed per {level} with Earpanel {code_version()}, from each rater's "
+        "first judgement of a stimulus."
+    )
+    if not all(result.counts.complete or result.nominal for result in analysis.results):
+        yield "Incomplete designs were analysed with crossed variance components (REML)."
+    sampled = "speakers" if any(r.counts.speakers > 1 for r in analysis.results) else "stimuli"
+    sampled = "conditions" if level == "condition" else sampled
+    yield (
+        f"Intervals are 95% and reflect the sampling of {sampled} and raters. Reliability is the "
+        "correlation of a group's scores, corrected for rater severity, with its ground truth, "
+        "after Hönig, Batliner and Nöth."
+    )
+    for question in analysis.questions:
+        yield f"For {question}, {'; '.join(map(_finding, analysis.of(question)))}."
+
+
+def _finding(result: Result) -> str:
+    alpha, reliability = result.coefficients["alpha"], result.forecast.reliability
+    if alpha.reason:
+        return f"agreement in {result.group} is undefined, since {alpha.reason}"
+    text = (
+        f"{result.group} reached a Krippendorff's alpha ({result.alpha_scale}) of {figure(alpha)}"
+    )
+    return text + ("" if reliability.reason else f" and a reliability of {figure(reliability)}")
