@@ -8,6 +8,7 @@ from rest_framework.request import Request
 
 from experiments.api.base import StudyEndpoint, StudyRows
 from experiments.api.negotiation import AnyAccept
+from experiments.domain.recording.sessions import erase_speaker
 from experiments.domain.roles import expected_text
 from experiments.domain.stimuli import edit_stimulus, remove_stimuli
 from experiments.models import Audio, Speaker, Stimulus
@@ -74,3 +75,14 @@ class StimulusSound(StudyEndpoint):
 class Speakers(StudyRows, generics.ListAPIView[Speaker]):
     serializer_class = SpeakerSerializer
     queryset = Speaker.objects.order_by("id")
+
+
+class OneSpeaker(StudyRows, generics.RetrieveDestroyAPIView[Speaker]):
+    """Deleting a speaker deletes their recordings, and every rating and annotation of those."""
+
+    serializer_class = SpeakerSerializer
+    queryset = Speaker.objects.all()
+    lookup_url_kwarg = "speaker_id"
+
+    def perform_destroy(self, instance: Speaker) -> None:
+        erase_speaker(instance, self.request.user)

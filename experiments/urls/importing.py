@@ -34,6 +34,7 @@ endpoints = [
         name="api-stimulus-audio",
     ),
     path("speakers/", stimuli_api.Speakers.as_view(), name="api-speakers"),
+    path("speakers/<int:speaker_id>/", stimuli_api.OneSpeaker.as_view(), name="api-speaker"),
 ]
 
 urlpatterns = [

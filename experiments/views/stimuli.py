@@ -10,10 +10,10 @@ from django.views.decorators.http import require_POST
 from experiments.domain.importing.summaries import counted
 from experiments.domain.roles import expected_text
 from experiments.domain.stimuli import edit_stimulus, remove_stimuli, search, with_use
-from experiments.errors import InputError
 from experiments.forms.importing import StimulusForm
 from experiments.models import Audio, Role, Study
 from experiments.views.access import study_view
+from experiments.views.forms import accepted, status_of
 from experiments.views.sound import sound_response
 
 PAGE_SIZE = 100
@@ -46,21 +46,18 @@ def edit(request: HttpRequest, study: Study, stimulus_id: int) -> HttpResponse:
     initial = {name: getattr(stimulus, name) for name in ("speaker", "text", "condition", "role")}
     initial["expected"] = expected_text(stimulus.expected)
     form = StimulusForm(request.POST or None, initial=initial)
-    if form.is_valid():
-        try:
-            edit_stimulus(stimulus, {name: form.cleaned_data[name] for name in form.changed_data})
-        except InputError as error:
-            form.add_error(None, str(error))
-        else:
-            messages.success(request, f"Saved {stimulus}.")
-            return redirect("stimuli", study.id)
+    if accepted(
+        form, lambda given: edit_stimulus(stimulus, {n: given[n] for n in form.changed_data})
+    ):
+        messages.success(request, f"Saved {stimulus}.")
+        return redirect("stimuli", study.id)
     context = {
         "study": study,
         "stimulus": stimulus,
         "form": form,
         "columns": stimulus.columns.items(),
     }
-    return render(request, "importing/stimulus.html", context)
+    return render(request, "importing/stimulus.html", context, status=status_of(form))
 
 
 @study_view

@@ -2,20 +2,12 @@
 
 from collections.abc import Iterable
 
+from experiments.domain.importing.listing import AUDIO_COLUMNS
 from experiments.domain.roles import expected_text
 from experiments.models import Study
 from experiments.tables import Sheet
 
 STIMULUS_COLUMNS = ("stimulus", "file", "speaker", "text", "condition", "role", "expected")
-AUDIO_COLUMNS = {
-    "audio_seconds": "audio__duration",
-    "audio_rate": "audio__rate",
-    "audio_channels": "audio__channels",
-    "audio_lufs": "audio__loudness",
-    "audio_peak": "audio__peak",
-    "audio_gain_db": "audio__gain",
-    "audio_sha256": "audio__sha256",
-}
 SPEAKER_COLUMNS = ("speaker", "first_language", "cefr")
 
 

@@ -29,6 +29,17 @@ from experiments.tables.problems import quoted
 MAX_STIMULI = 100_000
 LONGEST = {"file": 1000, "stimulus": 255, "speaker": 255, "condition": 255, "text": 100_000}
 LONGEST_OF_SPEAKERS = {"speaker": 255, "first_language": 100, "cefr": 10}
+# What an export adds to a table of stimuli. It is measured, so an import does not read it back.
+AUDIO_COLUMNS = {
+    "audio_seconds": "audio__duration",
+    "audio_rate": "audio__rate",
+    "audio_channels": "audio__channels",
+    "audio_lufs": "audio__loudness",
+    "audio_peak": "audio__peak",
+    "audio_gain_db": "audio__gain",
+    "audio_sha256": "audio__sha256",
+}
+NOT_FREE = {*STIMULUS_FIELDS, *AUDIO_COLUMNS}
 
 
 @dataclass(frozen=True)
@@ -128,9 +139,7 @@ def _stimulus(
         condition=cells["condition"],
         role=read_role(cells["role"]),
         expected=read_expected(cells["expected"], questions),
-        columns={
-            name: cell for name, cell in cells.items() if cell and name not in STIMULUS_FIELDS
-        },
+        columns={name: cell for name, cell in cells.items() if cell and name not in NOT_FREE},
     )
 
 

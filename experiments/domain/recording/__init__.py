@@ -1,0 +1,1 @@
+"""Recording the speakers: their groups, their sessions and their takes."""

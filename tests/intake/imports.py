@@ -1,0 +1,54 @@
+"""Importing in tests, by the functions that pages and commands use."""
+
+import io
+import zipfile
+
+from django.core.files.storage import default_storage
+
+from experiments.domain.importing.checks import inspect
+from experiments.domain.importing.files import File
+from experiments.domain.importing.ratings import add_ratings
+from experiments.domain.importing.ratings_plan import plan_table
+from experiments.domain.importing.recordings_plan import plan_recordings
+from experiments.domain.importing.tables import Choices
+from experiments.domain.stimuli import add_stimuli
+from experiments.tables import raise_if_blocked, read_table
+
+
+def as_bytes(content):
+    return content.encode() if isinstance(content, str) else content
+
+
+def plan(study, files, **choices):
+    given = [File.in_memory(as_bytes(content), name) for name, content in files.items()]
+    return plan_recordings(study, given, Choices(**choices), lambda all_: [*map(inspect, all_)])
+
+
+def import_files(study, files, **choices):
+    planned = plan(study, files, **choices)
+    raise_if_blocked(planned.problems)
+    add_stimuli(study, planned.rows, planned.speakers)
+    return planned
+
+
+def import_ratings(study, text, **choices):
+    planned, _ = plan_table(study, read_table(as_bytes(text), "r.csv"), **choices)
+    add_ratings(study, planned)
+    return planned
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", method) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def stored_files(folder=""):
+    try:
+        folders, files = default_storage.listdir(folder)
+    except FileNotFoundError:
+        return []
+    below = (name for sub in folders for name in stored_files(f"{folder}{sub}/"))
+    return sorted([*(folder + name for name in files), *below])
