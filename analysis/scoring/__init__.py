@@ -1,0 +1,1 @@
+"""Automatic scorers: features of recordings, models fitted to ratings, and their evaluation."""

@@ -1,0 +1,110 @@
+"""How well predictions match the panel. Intervals resample whole speakers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+from analysis.agreement.estimate import Estimate, spanning, undefined
+from analysis.scoring.calibration import Predictions
+from analysis.scoring.features import Codes, Floats
+from analysis.scoring.folds import speaker_means, speaker_sums
+from analysis.scoring.targets import Target
+
+LEAST_GAIN = 0.02
+
+
+@dataclass(frozen=True)
+class Figures:
+    """A single choice has Cohen's kappa in place of r, and the share of misses as its error."""
+
+    recordings: int
+    speakers: int
+    r: Estimate
+    speaker_r: Estimate
+    within_speaker_r: Estimate
+    mean_error: float
+    """The mean absolute error, in scale points."""
+    rms_error: float
+    coverage: float
+    """The share of recordings whose 90% prediction interval holds the panel's score."""
+
+
+def measure(predicted: Predictions, target: Target, speakers: Codes) -> Figures | None:
+    """Over the rows that are both rated and predicted. None if there are none."""
+    rows = np.flatnonzero(predicted.known & (target.weights > 0))
+    if not len(rows):
+        return None
+    predicted, truth = predicted.take(rows), target.values[rows]
+    names, speaker = np.unique(speakers[rows], return_inverse=True)
+    ours, theirs = speaker_means(predicted.values, speaker), speaker_means(truth, speaker)
+    if target.scale.options:
+        agreement, within = kappa, undefined("it applies to numbers")
+        chosen = np.arange(len(rows)), truth.argmax(axis=1)
+        errors = (predicted.values.argmax(axis=1) != chosen[1]).astype(float)
+        covered = predicted.high[chosen] > 0
+    else:
+        agreement = correlation
+        within = correlation(predicted.values - ours[speaker], truth - theirs[speaker], speaker)
+        errors = np.abs(predicted.values - truth)
+        covered = (predicted.low - 1e-9 <= truth) & (truth <= predicted.high + 1e-9)
+    return Figures(
+        recordings=len(rows),
+        speakers=len(names),
+        r=agreement(predicted.values, truth, speaker),
+        speaker_r=agreement(ours, theirs, np.arange(len(names))),
+        within_speaker_r=within,
+        mean_error=float(errors.mean()),
+        rms_error=float(np.sqrt(np.mean(errors**2))),
+        coverage=float(covered.mean()),
+    )
+
+
+def shortcoming(figures: Figures | None, baseline: Figures | None) -> str:
+    """Why a model's scores should not be given out, or nothing if it has proved itself."""
+    numbers = figures.r.numbers() if figures else None
+    if numbers is None or numbers[1] <= 0:
+        return "on unseen speakers it does no better than chance"
+    if baseline and numbers[0] < (baseline.r.value or 0) + LEAST_GAIN:
+        return "on unseen speakers it does no better than the recordings' duration alone"
+    return ""
+
+
+def correlation(x: Floats, y: Floats, speakers: Codes) -> Estimate:
+    """Pearson's r of two columns."""
+    if min(x.std(), y.std()) < 1e-9:
+        return undefined("the scores do not vary")
+    x, y = (x - x.mean()) / x.std(), (y - y.mean()) / y.std()
+
+    def from_means(means: Floats) -> Floats:
+        x, y, xx, yy, xy = means.T
+        return np.asarray((xy - x * y) / np.sqrt(((xx - x * x) * (yy - y * y)).clip(min=1e-12)))
+
+    return jackknife(from_means, np.hstack([x, y, x * x, y * y, x * y]), speakers)
+
+
+def kappa(x: Floats, y: Floats, speakers: Codes) -> Estimate:
+    """Cohen's kappa between each row's likeliest option in two tables."""
+    x, y = (np.eye(each.shape[1])[each.argmax(axis=1)] for each in (x, y))
+    if not y.std(axis=0).any():
+        return undefined("the panel always made the same choice")
+
+    def from_means(means: Floats) -> Floats:
+        chance = np.prod(np.split(means[:, 1:], 2, axis=1), axis=0).sum(axis=1)
+        return np.asarray((means[:, 0] - chance) / (1 - chance).clip(min=1e-12))
+
+    return jackknife(from_means, np.column_stack([(x * y).sum(axis=1), x, y]), speakers)
+
+
+def jackknife(from_means: Callable[[Floats], Floats], terms: Floats, speakers: Codes) -> Estimate:
+    """A coefficient with its 95% interval, from leaving out each speaker, on Fisher's z scale."""
+    sums = speaker_sums(np.column_stack([np.ones(len(terms)), terms]), speakers)
+    count = len(sums)
+    if count < 4:
+        return undefined("it needs four speakers")
+    others = sums.sum(axis=0) - sums
+    value = float(from_means(terms.mean(axis=0, keepdims=True))[0].clip(-1, 1))
+    z = np.arctanh(np.r_[value, from_means(others[:, 1:] / others[:, :1])].clip(-0.9999, 0.9999))
+    margin = stdtrit(count - 1, 0.975) * z[1:].std() * np.sqrt(count - 1)
+    return spanning(value, np.tanh(z[0] - margin), np.tanh(z[0] + margin))

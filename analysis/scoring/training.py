@@ -1,0 +1,112 @@
+"""Train a scorer: every model that the recordings allow, and which of them may give out scores."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from analysis.scoring.calibration import Predictions
+from analysis.scoring.features import Block, Codes, Floats, Origin
+from analysis.scoring.figures import Figures, measure, shortcoming
+from analysis.scoring.model import BASELINE, RECIPES, Dataset, Recipe, fit_model
+from analysis.scoring.novelty import fit_novelty
+from analysis.scoring.scorer import Scorer
+from analysis.scoring.targets import Scale, Target
+from experiments.errors import InputError
+
+FEWEST_SPEAKERS = 8
+MOST_RECORDINGS = 30_000
+
+
+def lack_of_speakers(weights: Floats, speakers: Codes) -> str:
+    """A sentence, or nothing if enough speakers are rated."""
+    count = len(np.unique(speakers[weights > 0]))
+    if count >= FEWEST_SPEAKERS:
+        return ""
+    return (
+        f"A scorer needs rated recordings of at least {FEWEST_SPEAKERS} speakers, so that it can "
+        f"be tested on speakers it has not heard. There are {count}."
+    )
+
+
+def check_speakers(targets: Sequence[Target], speakers: Codes) -> None:
+    """Raise InputError unless some question can be learnt from these rows."""
+    if len(speakers) > MOST_RECORDINGS:
+        raise InputError(
+            f"A scorer learns from at most {MOST_RECORDINGS:,} recordings, and {len(speakers):,} "
+            "are rated. Train it with `earpanel scorer train` on a table that lists fewer."
+        )
+    lacks = [lack_of_speakers(target.weights, speakers) for target in targets]
+    if all(lacks):
+        raise InputError(max(lacks, default=lack_of_speakers(np.zeros(len(speakers)), speakers)))
+
+
+def learnable(data: Dataset) -> Dataset:
+    """Without the questions for which too few speakers are rated."""
+    enough = [t for t in data.targets if not lack_of_speakers(t.weights, data.speakers)]
+    return replace(data, targets=enough)
+
+
+def recipes_for(data: Dataset) -> list[Recipe]:
+    """Those that suit half of the recordings. If fewer have a text, it is better to do without."""
+    return [
+        recipe
+        for recipe in RECIPES.values()
+        if 2 * len(rows := data.rows_for(recipe)) >= len(data.recordings)
+        and learnable(data.take(rows)).targets
+    ]
+
+
+def train(data: Dataset, origin: Origin) -> Scorer:
+    """Raises InputError if no question has enough speakers."""
+    check_speakers(data.targets, data.speakers)
+    refusals = {t.scale.name: lack_of_speakers(t.weights, data.speakers) for t in data.targets}
+    scales = tuple(target.scale for target in data.targets)
+    data = learnable(data)
+    models, checks = [], {}
+    for recipe in (*recipes_for(data), BASELINE):
+        rows = data.rows_for(recipe)
+        model, held_out = fit_model(recipe, learnable(data.take(rows)))
+        models.append(model)
+        checks[recipe.name] = figures_of(held_out, data, rows)
+    novelty = tuple(
+        fit_novelty(block, data.recordings, data.speakers)
+        for block in (Block.ENCODER, Block.SOUND)
+        if all(block in recording.blocks for recording in data.recordings)
+    )
+    seconds = np.exp([recording.blocks[Block.DURATION][0] for recording in data.recordings])
+    durations = float(seconds.min()), float(seconds.max())
+    untested = Scorer(origin, scales, tuple(models[:-1]), novelty, durations, {}, refusals)
+    return judged(untested, checks)
+
+
+def figures_of(
+    held_out: Mapping[str, Predictions], data: Dataset, rows: Codes
+) -> dict[str, Figures]:
+    """Each question's figures, from predictions for these rows."""
+    return {
+        target.scale.name: figures
+        for target in data.targets
+        if (predicted := held_out.get(target.scale.name))
+        and (figures := measure(predicted, target.take(rows), data.speakers[rows]))
+    }
+
+
+def judged(scorer: Scorer, figures: Mapping[str, Mapping[str, Figures]]) -> Scorer:
+    """Trust the models that beat chance and duration. `figures` is by model, then by question."""
+    trusted, refusals = dict(scorer.trusted), dict(scorer.refusals)
+    for scale in scorer.scales:
+        if faults := shortcomings(scale, figures):
+            trusted[scale.name] = tuple(name for name, fault in faults.items() if not fault)
+            fault = next(iter(faults.values()))
+            refusals[scale.name] = "" if trusted[scale.name] else f"There is no score: {fault}."
+    return replace(scorer, trusted=trusted, refusals=refusals)
+
+
+def shortcomings(scale: Scale, figures: Mapping[str, Mapping[str, Figures]]) -> dict[str, str]:
+    baseline = figures[BASELINE.name].get(scale.name)
+    return {
+        name: shortcoming(own, baseline)
+        for name in RECIPES
+        if (own := figures.get(name, {}).get(scale.name))
+    }

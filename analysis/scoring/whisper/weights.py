@@ -1,0 +1,89 @@
+"""Where Whisper's weights come from: Hugging Face on first use, or a folder that the user names."""
+
+import hashlib
+import io
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from tqdm import tqdm
+
+from experiments.errors import InputError
+
+DEFAULT_MODEL = "openai/whisper-base"
+FILES = ("config.json", "tokenizer.json", "model.safetensors")
+
+Progress = Callable[[int, int], None]
+
+
+class WhisperUnavailableError(InputError):
+    """The weights cannot be had. The readable model does without them."""
+
+
+@dataclass(frozen=True)
+class Weights:
+    config: Path
+    tokenizer: Path
+    tensors: Path
+    name: str
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for the same weights, wherever they lie."""
+        return digest(self.tensors, self.tensors.stat().st_mtime_ns)
+
+
+@cache
+def digest(path: Path, modified: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+def find_weights(source: str = "", progress: Progress | None = None) -> Weights:
+    """`source` is a folder, or a model's name on Hugging Face such as openai/whisper-base.
+
+    A download reports its bytes to `progress`, or else draws a bar on the terminal.
+    """
+    source = source or DEFAULT_MODEL
+    folder = Path(source).expanduser()
+    if not (folder.exists() or folder.is_absolute() or source.count("/") != 1):
+        config, tokenizer, tensors = (fetch(source, name, progress) for name in FILES)
+        return Weights(config, tokenizer, tensors, source)
+    if missing := [name for name in FILES if not (folder / name).is_file()]:
+        raise WhisperUnavailableError(
+            f"The Whisper folder {source} lacks {', '.join(missing)}. "
+            f"Copy the missing files from https://huggingface.co/{DEFAULT_MODEL}."
+        )
+    config, tokenizer, tensors = (folder / name for name in FILES)
+    return Weights(config, tokenizer, tensors, f"from a folder named {folder.resolve().name}")
+
+
+def fetch(model: str, name: str, progress: Progress | None) -> Path:
+    """A file that was fetched before is used without asking the network."""
+    try:
+        cached = try_to_load_from_cache(model, name)
+        if isinstance(cached, str):
+            return Path(cached)
+        bar = reporting_bar(progress) if progress else None
+        return Path(hf_hub_download(model, name, tqdm_class=bar))
+    # The client raises its own errors, its HTTP library's and the system's.
+    except Exception as error:
+        cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
+        raise WhisperUnavailableError(
+            f"The speech model {model} could not be downloaded from Hugging Face ({cause}). "
+            f"Go online, or set EARPANEL_WHISPER to a folder that holds its {', '.join(FILES)}."
+        ) from error
+
+
+def reporting_bar(progress: Progress) -> Any:
+    class Bar(tqdm):  # type: ignore[type-arg]
+        def __init__(self, total: int | None = None, initial: int = 0, **_: Any) -> None:
+            super().__init__(total=total, initial=initial, mininterval=1, file=io.StringIO())
+
+        def display(self, msg: str | None = None, pos: int | None = None) -> None:
+            progress(int(self.n), int(self.total or 0))
+
+    return Bar

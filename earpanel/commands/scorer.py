@@ -1,0 +1,198 @@
+"""`earpanel scorer train` and `earpanel scorer predict`, with no server or database."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from earpanel.commands.options import add_column_option
+from experiments.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from analysis.scoring.extraction import Extractor
+    from analysis.scoring.features import Extracted
+    from analysis.scoring.whisper.weights import Weights
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(metavar="ACTION", required=True)
+    summary = "Learn to score from rated recordings, and test the result on unseen speakers"
+    train = actions.add_parser("train", help=summary, description=f"{summary}.")
+    train.set_defaults(action=_train)
+    train.add_argument(
+        "stimuli", type=Path, metavar="STIMULI.csv", help="file, speaker and, if read aloud, text"
+    )
+    train.add_argument(
+        "ratings", type=Path, metavar="RATINGS.csv", help="rater, stimulus, question and score"
+    )
+    train.add_argument("--language", default="en", help="an ISO code (default: %(default)s)")
+    train.add_argument("--out", required=True, type=Path, metavar="MODEL", help="the file to write")
+    train.add_argument("--json", action="store_true", help="print the figures as JSON")
+    train.add_argument("--html", type=Path, metavar="FILE", help="also write a report with charts")
+    train.add_argument("--group", default="", help="learn this group's ratings alone")
+    train.add_argument(
+        "--choice",
+        action="append",
+        default=[],
+        metavar="QUESTION",
+        help="this question's answers are unordered options; repeatable",
+    )
+    train.add_argument(
+        "--pronunciations", type=Path, metavar="TABLE", help="as for `earpanel align`"
+    )
+
+    summary = "Score recordings, and print a table with 90%% prediction intervals"
+    predict = actions.add_parser("predict", help=summary, description=f"{summary % ()}.")
+    predict.set_defaults(action=_predict)
+    predict.add_argument("model", type=Path, metavar="MODEL", help="from `train`, or from the site")
+    predict.add_argument("stimuli", type=Path, metavar="STIMULI.csv", help="file and perhaps text")
+
+    for action in train, predict:
+        action.add_argument(
+            "--whisper",
+            default=os.environ.get("EARPANEL_WHISPER", ""),
+            metavar="FOLDER",
+            help="a folder of Whisper weights, or their name on Hugging Face "
+            "(default: $EARPANEL_WHISPER, or else openai/whisper-base)",
+        )
+        action.add_argument(
+            "--readable", action="store_true", help="use only the model that needs no download"
+        )
+        action.add_argument(
+            "--processes",
+            type=int,
+            default=min(os.cpu_count() or 1, 4),
+            help="default: %(default)s",
+        )
+        add_column_option(action)
+
+
+def run(args: argparse.Namespace) -> None:
+    args.action(args)
+
+
+def _train(args: argparse.Namespace) -> None:
+    from threadpoolctl import threadpool_limits
+    from tqdm import tqdm
+
+    from analysis.report.html import report_html
+    from analysis.report.plain import sections_text
+    from analysis.scoring.evaluation import evaluate
+    from analysis.scoring.files import read_material, read_recordings
+    from analysis.scoring.model_file import write_scorer
+    from analysis.scoring.report import evaluation_record, evaluation_sections
+    from analysis.scoring.training import check_speakers, judged, train
+
+    inputs = args.stimuli, args.ratings
+    _check_outputs([path for path in (args.out, args.html) if path], inputs)
+    table = read_recordings(args.stimuli, dict(args.column))
+    material, warnings = read_material(table, inputs, dict(args.column), args.choice, args.group)
+    _say(*warnings)
+    check_speakers(material.targets, material.speakers)
+    table = table.loc[material.stimuli.index]
+    extractor = _training_extractor(args, has_texts=any(table["text"]))
+    extracted = list(_extract(extractor, table, args.processes))
+    for stimulus, found in zip(table.index, extracted, strict=True):
+        if isinstance(found, str):
+            _say(f"{stimulus} is left out. {found}")
+    material, data = material.heard(extracted)
+
+    # More threads gain little on matrices of this size, and spin when the machine is busy.
+    with threadpool_limits(1), tqdm(desc="Testing", unit="fold", disable=None) as bar:
+
+        def progress(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        scorer = train(data, extractor.origin)
+        evaluation = evaluate(data, material.columns, progress)
+    scorer = judged(scorer, evaluation.figures)
+    write_scorer(scorer, args.out)
+    sections = evaluation_sections(scorer, evaluation, material)
+    if args.html:
+        args.html.write_text(report_html(f"The scorer {args.out.name}", sections), "utf-8")
+    record = evaluation_record(scorer, evaluation)
+    print(json.dumps(record, allow_nan=False) if args.json else sections_text(sections))
+    _say(*(f"{name}: {why}" for name, why in scorer.refusals.items() if why), f"Wrote {args.out}.")
+
+
+def _check_outputs(outputs: list[Path], inputs: tuple[Path, Path]) -> None:
+    """Before the long work, so that none of it is lost."""
+    taken = {path.resolve() for path in inputs}
+    for path in outputs:
+        if path.resolve() in taken:
+            raise InputError(f"{path} would be overwritten. Give the output another name.")
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name a file, such as {path / 'study.scorer'}.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not os.access(path.parent, os.W_OK):
+            raise InputError(f"Nothing can be written in {path.parent}. Choose another folder.")
+        taken.add(path.resolve())
+
+
+def _training_extractor(args: argparse.Namespace, has_texts: bool) -> "Extractor":
+    from analysis.scoring.extraction import Extractor
+    from analysis.scoring.whisper.weights import WhisperUnavailableError
+    from annotation.phonetics.espeak import voice_for
+    from annotation.phonetics.overrides import read_overrides
+    from experiments.tables import read_table
+
+    language = args.language.strip().lower().replace("_", "-")
+    if has_texts:
+        voice_for(language)
+    overrides = args.pronunciations and read_overrides(read_table(args.pronunciations), language)
+    try:
+        weights = _weights(args)
+    except WhisperUnavailableError as error:
+        if args.whisper:
+            raise
+        _say(str(error), "Only the readable model is trained, which is much weaker.")
+        weights = None
+    return Extractor(language, weights, overrides or {})
+
+
+def _predict(args: argparse.Namespace) -> None:
+    from analysis.scoring.extraction import Extractor
+    from analysis.scoring.files import read_recordings
+    from analysis.scoring.model_file import read_scorer
+    from analysis.scoring.score_table import score_header, score_row
+    from experiments.tables import write_csv
+
+    scorer = read_scorer(args.model)
+    table = read_recordings(args.stimuli, dict(args.column))
+    origin = scorer.origin
+    weights = _weights(args) if origin.version.whisper else None
+    extractor = Extractor(origin.version.language, weights, origin.overrides)
+    scorer.check(extractor.version)
+    results = [scorer.score(each) for each in _extract(extractor, table, args.processes)]
+    rows = [score_row(*pair, scorer.scales) for pair in zip(table.index, results, strict=True)]
+    write_csv(sys.stdout, score_header(scorer.scales), rows)
+    scored, flagged = sum(bool(r.scores) for r in results), sum(bool(r.flag) for r in results)
+    _say(f"{scored:,} of {len(results):,} recordings scored, and {flagged:,} flagged.")
+
+
+def _weights(args: argparse.Namespace) -> "Weights | None":
+    from analysis.scoring.whisper.weights import find_weights
+
+    return None if args.readable else find_weights(args.whisper)
+
+
+def _extract(
+    extractor: "Extractor", table: "pd.DataFrame", processes: int
+) -> Iterator["Extracted"]:
+    from tqdm import tqdm
+
+    from analysis.scoring.files import extract_files
+
+    extracted = extract_files(extractor, table, processes)
+    yield from tqdm(extracted, "Listening", len(table), unit="recording", disable=None)
+
+
+def _say(*messages: str) -> None:
+    for message in messages:
+        print(message, file=sys.stderr)
