@@ -14,6 +14,7 @@ from django.core.files.storage import default_storage
 from django.db import Error, transaction
 
 from experiments.audio import SUFFIXES, prepare_playback, read_audio
+from experiments.domain.files import stored_names
 from experiments.domain.importing.files import File
 from experiments.domain.studies import storage_folder
 from experiments.errors import InputError
@@ -77,14 +78,6 @@ def delete_unused_audio(study: Study) -> None:
     for name in _names(unused):
         transaction.on_commit(partial(default_storage.delete, name))
     unused.delete()
-
-
-def stored_names(folder: str) -> tuple[list[str], list[str]]:
-    """The folders and the files in a folder of the storage, which need not exist."""
-    try:
-        return default_storage.listdir(folder)
-    except FileNotFoundError:
-        return [], []
 
 
 def _write(study: Study, stream: IO[bytes], folder: str, sha256: str, suffix: str) -> Audio:

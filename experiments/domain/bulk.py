@@ -39,7 +39,7 @@ def insert_columns(model: type[models.Model], columns: Mapping[str, Sequence[Any
 
     It holds SQLite's write lock for a fraction of the time that `bulk_create` would.
     """
-    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
+    fields = [f for f in model._meta.concrete_fields if not f.primary_key or f.attname in columns]
     values = [
         columns.get(field.attname, repeat(field.get_db_prep_save(field.get_default(), connection)))
         for field in fields

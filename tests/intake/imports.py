@@ -3,8 +3,7 @@
 import io
 import zipfile
 
-from django.core.files.storage import default_storage
-
+from experiments.domain import files as storage
 from experiments.domain.importing.checks import inspect
 from experiments.domain.importing.files import File
 from experiments.domain.importing.ratings import add_ratings
@@ -45,10 +44,5 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
     return buffer.getvalue()
 
 
-def stored_files(folder=""):
-    try:
-        folders, files = default_storage.listdir(folder)
-    except FileNotFoundError:
-        return []
-    below = (name for sub in folders for name in stored_files(f"{folder}{sub}/"))
-    return sorted([*(folder + name for name in files), *below])
+def stored_files():
+    return sorted(storage.stored_files())

@@ -13,8 +13,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from experiments.domain.audio import stored_names
 from experiments.domain.audit import Actor
+from experiments.domain.files import delete_folder
 from experiments.domain.importing import files
 from experiments.domain.jobs import request
 from experiments.domain.studies import storage_folder
@@ -91,9 +91,7 @@ def discard_upload(upload: Upload) -> None:
 
 
 def delete_files(upload: Upload) -> None:
-    for name in stored_names(_folder(upload))[1]:
-        default_storage.delete(f"{_folder(upload)}/{name}")
-    default_storage.delete(_folder(upload))
+    delete_folder(_folder(upload))
 
 
 def job_of(upload: Upload) -> Job | None:
