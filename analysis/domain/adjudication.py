@@ -81,11 +81,18 @@ def units_by_tier(
             yield rule, side_by_side(works, rule.parent or topmost, rule.name)
 
 
-def differences_between(stimulus: Stimulus, layers: Sequence[Layer]) -> list[Difference]:
-    """By tier, and within a tier by time."""
-    works = works_of(layers, stimulus.prefills.all())
+def all_differences(tiers: Sequence[tuple[TierRule, list[Unit]]]) -> list[Difference]:
+    """A boundary that linked tiers share is listed once, on the finest of them."""
+    divided = {rule.parent for rule, units in tiers if units and rule.kind == "interval"}
     return [
         difference
-        for rule, units in units_by_tier(works, tier_rules(stimulus.study))
-        for difference in differences(rule.name, units, timed=rule.kind == "interval")
+        for rule, units in tiers
+        for difference in differences(
+            rule.name, units, timed=rule.kind == "interval" and rule.name not in divided
+        )
     ]
+
+
+def differences_between(stimulus: Stimulus, layers: Sequence[Layer]) -> list[Difference]:
+    works = works_of(layers, stimulus.prefills.all())
+    return all_differences(list(units_by_tier(works, tier_rules(stimulus.study))))

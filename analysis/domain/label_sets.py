@@ -61,7 +61,7 @@ def choose_label_sets(
 def add_label_set(study: Study, name: str, rows: Rows, replaces: str = "") -> OwnLabelSet:
     """The new set takes over wherever the set `replaces` is in use."""
     lock_study(study.id)
-    name = name.strip()
+    name = name.replace("\0", "").strip()
     taken = [*label_sets(study), *SHIPPED.values()]
     if name.casefold() in map(str.casefold, taken):
         raise InputError(f"There is a label set “{name}” already. Choose another name.")
@@ -101,6 +101,7 @@ def delete_label_set(label_set: OwnLabelSet) -> None:
     used = [*choices.tiers.values(), *(choices.annotators.get(str(who)) for who in people)]
     if label_set.name in used:
         raise InputError(f"“{label_set.name}” is in use. First choose another set in its place.")
+    choices.save()  # Forgets the choices for tiers that are gone.
     label_set.delete()
 
 

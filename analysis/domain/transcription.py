@@ -5,14 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from analysis.domain.adjudication import units_by_tier, works_of
+from analysis.domain.adjudication import all_differences, units_by_tier, works_of
 from analysis.domain.label_sets import label_choices, label_sets
 from analysis.domain.snapshots import DASHBOARD_SECTIONS, PUBLICATION_SECTIONS, store_snapshot
 from analysis.domain.transcription_state import REGRESSION, SIMULATED, TRANSCRIPTION
 from analysis.models.labels import StoredPairing
 from analysis.report.blocks import Section, Text, sections_to_json
 from analysis.transcription.counts import Layout, count_labels
-from analysis.transcription.differences import differences
 from analysis.transcription.judgements import Changes, Judgement, changes, judgements
 from analysis.transcription.labels import LabelSet, shipped
 from analysis.transcription.pairings import Pairing, Transcriber, pairings
@@ -121,15 +120,15 @@ def _judge(
 ) -> None:
     clusters = {stimulus: speakers[stimulus] or f"#{stimulus}" for stimulus in works}
     parents = {rule.parent for rule in rules if rule.kind == "interval"}
-    for rule, units in units_by_tier(works, rules):
-        timed = rule.kind == "interval"
+    tiers = list(units_by_tier(works, rules))
+    for rule, units in tiers:
         # Words and syllables are given by the text, so only their grades are judgements.
         found = judgements(rule.name, units, clusters, labels=rule.name not in parents)
         results.judgements += found
-        results.changes += changes(rule.name, units, names, timed)
+        results.changes += changes(rule.name, units, names, timed=rule.kind == "interval")
         results.shared_prefill |= any(unit.offered_to for unit in units)
-        for unit in units:
-            results.differences[unit.stimulus] += len(differences(rule.name, [unit], timed))
+    results.differences.update({stimulus: 0 for stimulus, own in works.items() if len(own) > 1})
+    results.differences.update(difference.stimulus for difference in all_differences(tiers))
 
 
 def _layout(study: Study, rules: Sequence[TierRule]) -> Layout:
@@ -172,8 +171,8 @@ def sections(results: Results, names: Mapping[str, str]) -> list[Section]:
     if results.judgements or results.changes:
         own = [replace(c, annotator=names.get(c.annotator, c.annotator)) for c in results.changes]
         found.append(grades_section(results.judgements, own))
-    if found and results.simulated:
-        found[0].blocks.insert(1, Text(SIMULATED, "warning"))
+    for section in found if results.simulated else ():
+        section.blocks.insert(1, Text(SIMULATED, "warning"))
     return found
 
 

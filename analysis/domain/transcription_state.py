@@ -9,12 +9,13 @@ from experiments.models import Study
 # Each names a kind of job and its snapshot, and is the key of its sections.
 TRANSCRIPTION = "analysis.transcription"
 REGRESSION = "analysis.transcription-regression"
-SIMULATED = "Some of these annotators are simulated. Their figures say nothing about real people."
+SIMULATED = "These figures include simulated work, which says nothing about real people."
 
 
-def sections_of(study: Study, kind: str) -> list[Section]:
+def section_of(study: Study, kind: str, title: str) -> Section | None:
     snapshot = latest_snapshot(study, DASHBOARD_SECTIONS, kind)
-    return sections_from_json(snapshot.data["sections"]) if snapshot else []
+    sections = sections_from_json(snapshot.data["sections"]) if snapshot else []
+    return next((section for section in sections if section.title == title), None)
 
 
 def is_updating(study: Study) -> bool:

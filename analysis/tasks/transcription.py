@@ -41,4 +41,5 @@ def regress_global_scores(run: Run) -> None:
         from analysis.domain.detailed_labels import fit_global_scores, publish_fits
 
         fits = fit_global_scores(study, snapshot.data["counts"])
-        publish_fits(run, fits, snapshot.data["simulated"])
+        simulated = snapshot.data["simulated"] or study.groups.filter(simulated=True).exists()
+        publish_fits(run, fits, simulated)

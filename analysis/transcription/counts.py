@@ -78,6 +78,6 @@ def _grades(annotations: Sequence[Annotation], layout: Layout) -> dict[str, floa
     for tier in layout.graded:
         grades = Counter(item.grade for item in _items(annotations, tier) if item.grade)
         if grades:
-            shares[f"{tier} graded medium"] = 100 * grades["medium"] / grades.total()
-            shares[f"{tier} graded bad"] = 100 * grades["bad"] / grades.total()
+            shares[f"{tier}: medium"] = 100 * grades["medium"] / grades.total()
+            shares[f"{tier}: bad"] = 100 * grades["bad"] / grades.total()
     return shares

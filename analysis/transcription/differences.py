@@ -13,6 +13,7 @@ BOUNDARY_TOLERANCE = 0.02  # Seconds.
 class Difference:
     """`about` holds one or more of label, grade and boundary. `readings` is by annotator."""
 
+    stimulus: int
     tier: str
     start: float
     end: float
@@ -21,7 +22,7 @@ class Difference:
 
 
 def differences(tier: str, units: Sequence[Unit], timed: bool) -> list[Difference]:
-    """The times of a point tier's units belong to another tier, so they are not `timed`."""
+    """Unless `timed`, the units' boundaries are another tier's business."""
     found = []
     for unit in units:
         readings = list(unit.readings.values())
@@ -33,5 +34,5 @@ def differences(tier: str, units: Sequence[Unit], timed: bool) -> list[Differenc
         }
         if about := [name for name, differs in tests.items() if differs]:
             start, end = min(r.start for r in readings), max(r.end for r in readings)
-            found.append(Difference(tier, start, end, about, unit.readings))
+            found.append(Difference(unit.stimulus, tier, start, end, about, unit.readings))
     return found

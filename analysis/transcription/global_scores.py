@@ -95,5 +95,5 @@ def _fit(family: str, labels: list[str], cube: Floats, target: Target, seed: int
     found = predict_scores(cube, target.scores, seed)
     if isinstance(found, str):
         return Fit(*what, reason=found)
-    weights = dict(zip(labels, found.weights, strict=True))
+    weights = {label: w for label, w in zip(labels, found.weights, strict=True) if w is not None}
     return Fit(*what, found.speakers, found.r, found.p, weights)

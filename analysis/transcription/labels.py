@@ -149,6 +149,8 @@ def checked_rows(rows: Mapping[int, Sequence[str]], name: str) -> list[tuple[str
         place = f"{name}, row {number}"
         if not symbol or max(map(len, (symbol, base, ipa))) > MAX_LENGTH:
             raise InputError(f"{place}: A symbol has 1 to {MAX_LENGTH} characters.")
+        if "\0" in symbol + base + ipa:
+            raise InputError(f"{place}: It holds an invisible NUL character. Type it again.")
         if _plain(broad) not in CLASSES + MARKS:
             choices = ", ".join(CLASSES + MARKS)
             raise InputError(f"{place}: “{broad[:40]}” is not a class. Use one of: {choices}.")

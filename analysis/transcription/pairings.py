@@ -87,7 +87,8 @@ def pairings(transcribers: Sequence[Transcriber], tier: str) -> Iterator[Pairing
             pools.setdefault(side, []).append(pair)
     for (key, name), members in pools.items():
         if members:
-            yield Pairing(tier, key, PEOPLE, name, True, compare(pool(members), guided=True))
+            names = ("one person", "another") if key == PEOPLE else (PEOPLE, name)
+            yield Pairing(tier, key, *names, True, compare(pool(members), guided=True))
     for a, b, pair in pairs:
         yield Pairing(tier, f"{a.key}-{b.key}", a.name, b.name, False, compare(pair, guided=True))
 

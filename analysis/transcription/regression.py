@@ -21,13 +21,14 @@ _NEGLIGIBLE = 1e-9  # Of a label's variance; below it the label is constant with
 class Prediction:
     """`r` is averaged over the targets. `p` is the share of shuffled speakers that do as well.
 
-    `weights` are the standardised coefficients of one fit to everything, one for each label.
+    `weights` are the standardised coefficients of one fit to everything, one for each label
+    that varies.
     """
 
     r: float
     p: float
     speakers: int
-    weights: list[float]
+    weights: list[float | None]
 
 
 def _worked(counts: Floats) -> NDArray[np.bool_]:
@@ -83,10 +84,10 @@ class Folds:
         found: Floats = (a * b).sum(axis=0) / np.where(scale > 1e-12, scale, np.nan)
         return found
 
-    def weights(self, target: Floats) -> list[float]:
+    def weights(self, target: Floats) -> list[float | None]:
         y = np.broadcast_to(target[:, None], self.present.shape)[self.present]
         fitted = np.linalg.lstsq(self.x[self.present], (y - y.mean()) / y.std(), rcond=None)[0]
-        return [float(weight) for weight in fitted]
+        return [float(w) if x.any() else None for w, x in zip(fitted, self.x.T, strict=True)]
 
 
 def predict_scores(counts: Floats, targets: Floats, seed: int) -> Prediction | str:

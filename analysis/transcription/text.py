@@ -11,6 +11,7 @@ TITLES = {
     "broad": "Broad classes",
     "guided": "Base labels, aligned by similarity",
 }
+CLOSURES_MERGED = "Closures were merged with their releases where only one label set has them."
 _CONFUSIONS = 10
 
 
@@ -37,7 +38,7 @@ def describe(result: Comparison, has_labels: bool) -> Iterator[str]:
         f"segments in {pairs} of files."
     )
     if result.closures_merged:
-        yield "Closures were merged with their releases, since only one label set has them."
+        yield CLOSURES_MERGED
     yield ""
     levels = TITLES if has_labels else {"full": "Labels as written"}
     yield from _table(

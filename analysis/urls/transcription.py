@@ -8,6 +8,7 @@ from analysis.views import adjudication, label_sets, transcribers
 _pages = [
     path("", transcribers.agreement, name="transcribers"),
     path("confusions/", transcribers.confusions, name="confusions"),
+    path("grades/", transcribers.grades, name="grade-agreement"),
     path("global-scores/", transcribers.regression, name="detailed-labels"),
     path("recordings/", adjudication.recordings, name="adjudication"),
     path("recordings/<int:stimulus_id>/", adjudication.compare, name="compare-layers"),

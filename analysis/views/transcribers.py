@@ -8,11 +8,12 @@ from django.utils.safestring import mark_safe
 
 from analysis.domain import transcription_state as state
 from analysis.domain.snapshots import latest_snapshot
-from analysis.report.html import blocks_html, sections_html
+from analysis.report.html import blocks_html
+from analysis.transcription import report
 from experiments.models import Study
 from experiments.views.access import study_view
 
-MOST_DIFFERENCES = 25
+MOST_DIFFERENCES = 10
 _PAIRING = ("tier", "key", "a", "b", "pooled", "comparison")
 
 
@@ -20,26 +21,32 @@ def _status(study: Study) -> dict[str, Any]:
     return {"study": study, "updating": state.is_updating(study), "failure": state.failure(study)}
 
 
-def _results(request: HttpRequest, study: Study, kind: str, name: str) -> HttpResponse:
+def _results(request: HttpRequest, study: Study, kind: str, title: str) -> HttpResponse:
     """The page, or with `?fragment` the part of it that keeps itself up to date."""
-    sections = state.sections_of(study, kind)
-    markup = blocks_html(sections[0].blocks) + sections_html(sections[1:]) if sections else ""
+    section = state.section_of(study, kind, title)
+    empty = "_no_regression" if kind == state.REGRESSION else "_no_agreement"
     context = _status(study) | {
-        "results": mark_safe(markup),
-        "empty": f"transcribers/_no_{name}.html",
+        "title": title,
+        "results": section and mark_safe(blocks_html(section.blocks)),
+        "empty": f"transcribers/{empty}.html",
     }
-    page = "_results" if "fragment" in request.GET else name
+    page = "_results" if "fragment" in request.GET else "results"
     return render(request, f"transcribers/{page}.html", context)
 
 
 @study_view
 def agreement(request: HttpRequest, study: Study) -> HttpResponse:
-    return _results(request, study, state.TRANSCRIPTION, "agreement")
+    return _results(request, study, state.TRANSCRIPTION, report.AGREEMENT)
+
+
+@study_view
+def grades(request: HttpRequest, study: Study) -> HttpResponse:
+    return _results(request, study, state.TRANSCRIPTION, report.GRADES)
 
 
 @study_view
 def regression(request: HttpRequest, study: Study) -> HttpResponse:
-    return _results(request, study, state.REGRESSION, "regression")
+    return _results(request, study, state.REGRESSION, report.REGRESSION)
 
 
 @study_view

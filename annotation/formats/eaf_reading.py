@@ -20,6 +20,7 @@ class _Element:
     line: int
     text: list[str] = field(default_factory=list)
     members: list["_Element"] = field(default_factory=list)
+    span: tuple[float, float] = (0, 0)
 
     def __getitem__(self, name: str) -> str:
         if name not in self.attributes:
@@ -71,19 +72,19 @@ class _Parser:
 def read(data: bytes) -> Document:
     found = _Parser(data).found
     slots = _slots(found)
-    spans: dict[str, tuple[float, float]] = {}
+    placed: dict[str, list[_Element]] = defaultdict(list)
     ordered = _parents_first(found["TIER"])
     for tier in ordered:
         _interpolate_chains(tier, slots)
     times = _interpolate_rest(slots)
     for tier in ordered:
-        _place(tier, times, spans)
+        _place(tier, times, placed)
     tracks = []
     for tier in found["TIER"]:
         is_point = tier.attributes.get("LINGUISTIC_TYPE_REF", "").startswith(POINT_TYPE)
         track = Track(tier["TIER_ID"], "point" if is_point else "interval")
         for member in tier.members:
-            start, end = spans[member["ANNOTATION_ID"]]
+            start, end = member.span
             track.add(start / 1000, (start if is_point else end) / 1000, "".join(member.text))
         tracks.append(track)
     return enclose(tracks, *_declared_span(found["PROPERTY"]))
@@ -167,13 +168,14 @@ def _interpolate_rest(slots: dict[str, float | None]) -> dict[str, float]:
     return times
 
 
-def _place(tier: _Element, times: dict[str, float], spans: dict[str, tuple[float, float]]) -> None:
+def _place(tier: _Element, times: dict[str, float], placed: dict[str, list[_Element]]) -> None:
+    """Some tools repeat an id, which does harm only if another annotation refers to it."""
+
     def record(member: _Element, start: float, end: float) -> None:
-        if member["ANNOTATION_ID"] in spans:
-            raise damage(member.line, f"two annotations are {excerpt(member['ANNOTATION_ID'])}.")
         if end < start:
             raise damage(member.line, f"it ends at {end:g} ms, before it starts at {start:g} ms.")
-        spans[member["ANNOTATION_ID"]] = start, end
+        member.span = start, end
+        placed[member["ANNOTATION_ID"]].append(member)
 
     families = defaultdict(list)
     for member in tier.members:
@@ -182,9 +184,10 @@ def _place(tier: _Element, times: dict[str, float], spans: dict[str, tuple[float
         else:
             record(member, *(times[name] for name in _ends(member, times)))
     for parent, members in families.items():
-        if parent not in spans:
-            raise damage(members[0].line, f"its parent, {excerpt(parent)}, does not exist.")
-        start, end = spans[parent]
+        if len(placed[parent]) != 1:
+            cause = "is the id of several annotations" if placed[parent] else "does not exist"
+            raise damage(members[0].line, f"its parent, {excerpt(parent)}, {cause}.")
+        start, end = placed[parent][0].span
         cuts = [start + (end - start) * step / len(members) for step in range(len(members))]
         for member, span in zip(_in_sequence(members), pairwise([*cuts, end]), strict=True):
             record(member, *span)

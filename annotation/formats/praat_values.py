@@ -63,7 +63,7 @@ class TextValues:
 
     def count(self, what: str) -> int:
         word = self._next()
-        value = seconds(word)
+        value = seconds(word.rstrip(";"))
         if value is None or value < 0 or not value.is_integer():
             raise self._unexpected(what, word)
         return int(value)
@@ -98,13 +98,14 @@ class TextValues:
     def regular_intervals(self, track: Track, count: int) -> bool:
         """Read a whole tier at once, which is far quicker, if its intervals adjoin in order.
 
-        A missing or surplus value breaks that chain. The tier is then read value by value.
+        Any other tier, and so any that has lost a value, is left to be read value by value.
         """
         block = self.text[self.position : self.position + count * _ROOM]
         parts = (_LONG if "=" in block[:80] else _SHORT).split(block, count)
         if len(parts) != 4 * count + 1 or parts[-2] is None or not parts[-1]:
             return False
-        if parts[5::4] != parts[2:-4:4]:
+        length = len(block) - len(parts[-1])
+        if parts[5::4] != parts[2:-4:4] or block.count('"', 0, length) != 2 * count:
             return False
         try:
             times = [float(parts[1]) + 0.0, *map(float, parts[2::4])]
@@ -113,7 +114,7 @@ class TextValues:
         if times != sorted(times) or max(-times[0], times[-1]) >= LATEST:
             return False
         track.starts, track.ends, track.labels = times[:-1], times[1:], parts[3::4]
-        self.position += len(block) - len(parts[-1])
+        self.position += length
         return True
 
 

@@ -57,10 +57,10 @@ def test_taking_every_version_of_one_annotator_gives_their_layer(owner_page, api
     place = page.locator("[data-part=place]")
 
     expect(page.get_by_role("heading", level=1)).to_contain_text("consensus")
-    for number in range(1, 10):
-        expect(place).to_contain_text(f"{number} of 9")
+    for number in range(1, 6):
+        expect(place).to_contain_text(f"{number} of 5")
         page.keyboard.press("Alt+2")
-    expect(place).to_have_text("9 differences")
+    expect(place).to_have_text("5 differences")
     page.get_by_role("button", name="Submit", exact=True).click()
     page.get_by_role("button", name="Submit anyway").click()
     expect(page.get_by_text("Every recording with several layers has a consensus")).to_be_visible()

@@ -103,4 +103,4 @@ def test_labels_are_counted_per_hundred_words_and_ungraded_is_not_good():
     assert {label for label, count in counts["SEG"].items() if count == 100} == {
         "variant", "substitution", "deletion", "vowel insertion",
     }  # fmt: skip
-    assert counts["Grades"]["phones graded bad"] == pytest.approx(200 / 3)
+    assert counts["Grades"]["phones: bad"] == pytest.approx(200 / 3)

@@ -19,7 +19,14 @@ pytestmark = pytest.mark.django_db
 
 ANN = graded(amended(PREFILL, "phones", "ð", label="d", grade="bad"))
 BOB = graded(amended(PREFILL, "phones", "k", label="kʰ"))
-PAGES = ["transcribers", "confusions", "detailed-labels", "adjudication", "label-sets"]
+PAGES = [
+    "transcribers",
+    "confusions",
+    "detailed-labels",
+    "adjudication",
+    "label-sets",
+    "grade-agreement",
+]
 ENDPOINTS = ["api-transcription", "api-pairings", "api-label-sets", "api-label-choices"]
 
 
@@ -59,11 +66,12 @@ def test_people_are_compared_with_each_other_and_with_the_aligner(api, study, st
 def test_the_pages_lead_with_the_answer_and_keep_names_as_text(signed_in, study, stimuli):
     pages = [text(signed_in, name, study.id) for name in PAGES]
 
-    assert "Two people agree on 60.0% of the labels" in pages[0]
+    assert "two people agree on 60.0% of the labels" in pages[0]
     assert "began with the same pre-fill" in pages[0]
     assert "<b>d → ð</b>, 2 times" in pages[1]
     assert "at least 10 speakers and 2 annotators" in pages[2]
     assert "2 of 2 recordings" in pages[3]
+    assert "How much each annotator changed" in pages[5]
     assert not any("<b>Bob" in page for page in pages)
 
 
@@ -182,8 +190,11 @@ def test_a_consensus_begins_as_a_copy_of_one_of_this_stimulus_layers(api, study,
 
 
 def test_an_empty_study_has_every_page_and_endpoint(api, signed_in, study):
-    assert "nothing to compare yet" in [text(signed_in, name, study.id) for name in PAGES][0]
-    assert json.loads([text(api, name, study.id) for name in ENDPOINTS][0])["fits"] == []
+    pages = {name: text(signed_in, name, study.id) for name in PAGES}
+    answers = {name: json.loads(text(api, name, study.id)) for name in ENDPOINTS}
+
+    assert "nothing to compare yet" in pages["confusions"]
+    assert answers["api-transcription"]["fits"] == []
 
 
 def test_outsiders_see_nothing(client, django_user_model, study, stimuli):

@@ -6,6 +6,7 @@ from analysis.agreement import Estimate
 from analysis.charts import Axis, Bar, bar_chart
 from analysis.report.blocks import Block, Chart, Section, Table, Text
 from analysis.transcription.judgements import Changes, Judgement
+from analysis.transcription.report import GRADES
 from analysis.transcription.text import decimal, percent
 
 _CHANGED = (
@@ -24,7 +25,7 @@ def grades_section(judgements: Sequence[Judgement], changes: Sequence[Changes]) 
         blocks.append(Text(_CHANGED, "note"))
     if changes:
         blocks.append(_changes(changes))
-    return Section("Grades, accents and boundaries", blocks)
+    return Section(GRADES, blocks)
 
 
 def _name(judgement: Judgement) -> str:
@@ -51,11 +52,17 @@ def _lead(judgements: Sequence[Judgement]) -> Iterator[Text]:
         if (about, tier, True) in alphas:
             sentence += f", and {decimal(alphas[about, tier, True])} on the items someone changed"
         yield Text(f"{sentence}.", "lead")
+    else:
+        yield Text("Agreement needs two people who have judged the same items.", "lead")
 
 
 def _chart(judgements: Sequence[Judgement]) -> Iterator[Chart]:
     bars = [
-        Bar(_name(judgement), *numbers, series=_items(judgement))
+        Bar(
+            _name(judgement) + ", changed" * judgement.changed_only,
+            *numbers,
+            series=_items(judgement),
+        )
         for judgement in judgements
         if (numbers := judgement.coefficients["alpha"].numbers())
     ]

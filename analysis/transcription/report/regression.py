@@ -1,13 +1,14 @@
 """The section on what the detailed labels say about the global scores."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
-from analysis.charts import Cell, heat_map
+from analysis.charts import Axis, Bar, Cell, bar_chart, heat_map
 from analysis.report.blocks import Block, Chart, Section, Table, Text
 from analysis.transcription.global_scores import SELF, Fit
+from analysis.transcription.report import REGRESSION
 from analysis.transcription.text import decimal
 
-TITLE = "Detailed labels against global scores"
 _SIGNIFICANT = 0.05
 _FAMILIES = {
     "PROS": "accents and phrase boundaries (PROS)",
@@ -18,7 +19,7 @@ _METHOD = (
     "Each speaker's score is predicted by linear regression from one annotator's labels, fitted on "
     "the other speakers and the other annotators, and the predictions are averaged. So that groups "
     "compare fairly, r is averaged over subsets of equally many raters. * marks an r that fewer "
-    "than 5% of shuffles of the speakers reach. Labels that say nothing give an r at or below 0."
+    "than 5% of shuffles of the speakers reach. Labels that say nothing tend to give an r below 0."
 )
 _WEIGHTS = (
     "A weight is the change of the score, in standard deviations, that goes with one standard "
@@ -29,14 +30,22 @@ _WEIGHTS = (
 def regression_section(fits: Sequence[Fit]) -> Section:
     done = [fit for fit in fits if fit.r is not None]
     reasons = [
-        Text(f"{_listed(fits, reason)}: the regression {reason}.", "note")
+        Text(f"{_listed(fits, reason)}, the regression {reason}.", "note")
         for reason in dict.fromkeys(fit.reason for fit in fits if fit.reason)
     ]
     if not done:
-        return Section(TITLE, [Text(f"The regression {fits[0].reason}.", "lead"), *reasons[1:]])
-    blocks: list[Block] = [Text(_lead(done), "lead"), _table(fits), Text(_METHOD, "note"), *reasons]
-    blocks += [_weight_chart(done), Text(_WEIGHTS, "note"), _weight_table(done)]
-    return Section(TITLE, blocks)
+        return Section(
+            REGRESSION, [Text(f"The regression {fits[0].reason}.", "lead"), *reasons[1:]]
+        )
+    blocks: list[Block] = [Text(_lead(done), "lead"), _correlation_chart(done), _weight_chart(done)]
+    blocks += [
+        _table(fits),
+        Text(_METHOD, "note"),
+        *reasons,
+        Text(_WEIGHTS, "note"),
+        _weight_table(done),
+    ]
+    return Section(REGRESSION, blocks)
 
 
 def _target(fit: Fit) -> str:
@@ -44,8 +53,9 @@ def _target(fit: Fit) -> str:
 
 
 def _listed(fits: Sequence[Fit], reason: str) -> str:
-    groups = ", ".join(dict.fromkeys(fit.group for fit in fits if fit.reason == reason))
-    return f"Gaps for {groups}"
+    missing = [fit for fit in fits if fit.reason == reason]
+    families = ", ".join(dict.fromkeys(fit.family for fit in missing))
+    return f"For {families} against {', '.join(dict.fromkeys(fit.group for fit in missing))}"
 
 
 def _beats_chance(fit: Fit) -> bool:
@@ -77,6 +87,20 @@ def _table(fits: Sequence[Fit]) -> Table:
     return Table("detailed-global", caption, ["Labels", "Scores of", "Raters", *questions], rows, 2)
 
 
+def _correlation_chart(fits: Sequence[Fit]) -> Chart:
+    values: dict[tuple[str, str], list[float]] = {}
+    for question in dict.fromkeys(fit.question for fit in fits):
+        for fit in fits:
+            if fit.question == question:
+                values.setdefault((question, fit.family), []).append(fit.r or 0)
+    bars = [
+        Bar(f"{question}: {family}", fmean(rs), series=family)
+        for (question, family), rs in values.items()
+    ]
+    caption = "How well each family of labels predicts a score, averaged over the groups"
+    return Chart("detailed-global", caption, bar_chart(caption, bars, Axis("r", high=1)))
+
+
 def _weight_chart(fits: Sequence[Fit]) -> Chart:
     """One column for each question; the table has each group's own weights."""
     weights: dict[tuple[str, str], list[float]] = {}
@@ -86,7 +110,7 @@ def _weight_chart(fits: Sequence[Fit]) -> Chart:
     labels, questions = (list(dict.fromkeys(names)) for names in zip(*weights, strict=True))
     cells = []
     for (label, question), values in weights.items():
-        mean = sum(values) / len(values)
+        mean = fmean(values)
         tip = f"{label}, {question}: {decimal(mean)}"
         cells.append(Cell(labels.index(label), questions.index(question), mean, decimal(mean), tip))
     caption = "Which labels carry weight, averaged over the groups"

@@ -8,7 +8,8 @@ from analysis.transcription.comparison import CURVE, LEVELS, THRESHOLDS, UNLISTE
 from analysis.transcription.labels import CLASSES
 from analysis.transcription.pairings import PEOPLE, Pairing
 from analysis.transcription.ratios import Interval
-from analysis.transcription.text import TITLES, counted, percent
+from analysis.transcription.report import AGREEMENT
+from analysis.transcription.text import CLOSURES_MERGED, TITLES, counted, percent
 
 _CURVE_SHOWN = 50  # Milliseconds.
 _ROWS_SHOWN = 14
@@ -26,12 +27,14 @@ def transcribers_section(pairings: Sequence[Pairing], main: str, prefilled: bool
     blocks: list[Block] = [Text(_lead(headline[0]), "lead")]
     if prefilled:
         blocks.append(Text(_INFLATED, "warning"))
+    if any(pairing.comparison.closures_merged for pairing in own):
+        blocks.append(Text(CLOSURES_MERGED, "note"))
     blocks += [*_unlisted(single), accuracy_chart(headline), *curve_chart(headline)]
     blocks += [*class_table(headline), accuracy_table(single), boundary_table(headline + single)]
     blocks += _gap_share(headline[0])
     if others := [pairing for pairing in pairings if pairing.tier != main]:
         blocks.append(_other_tiers(others))
-    return Section("Agreement between transcribers", blocks)
+    return Section(AGREEMENT, blocks)
 
 
 def details(pairing: Pairing) -> list[Block]:
@@ -53,7 +56,11 @@ def _gap_share(pairing: Pairing) -> Iterator[Text]:
 
 def _lead(pairing: Pairing) -> str:
     found = pairing.comparison
-    who = "Two people agree" if pairing.key == PEOPLE else f"{pairing.b} agrees with {pairing.a}"
+    who = (
+        "On average, two people agree"
+        if pairing.key == PEOPLE
+        else f"{pairing.b} agrees with {pairing.a}"
+    )
     labels = f"{percent(found.full.accuracy)} of the labels"
     if found.classes:
         labels += (
@@ -89,14 +96,15 @@ def _levels(pairing: Pairing) -> dict[str, Edits]:
     return {TITLES[level]: getattr(found, level) for level in LEVELS[: 3 if found.classes else 1]}
 
 
-def _bar(title: str, edits: Edits, series: str) -> Bar:
+def _bar(title: str, edits: Edits, pairing: Pairing) -> Bar:
     low, high = edits.interval or (None, None)
-    return Bar(title, edits.accuracy or 0, low, high, series)
+    who = PEOPLE if pairing.key == PEOPLE else pairing.b
+    return Bar(f"{title.split()[0]}: {who}", edits.accuracy or 0, low, high, pairing.title)
 
 
 def accuracy_chart(pairings: Sequence[Pairing]) -> Chart:
     bars = [
-        _bar(title, edits, pairing.title)
+        _bar(title, edits, pairing)
         for title in _levels(pairings[0])
         for pairing in pairings
         if (edits := _levels(pairing).get(title))
