@@ -18,7 +18,8 @@ STEP = 160
 
 _WINDOW, _FFT, _BANDS, _CEPSTRA, _LIFTER = 410, 512, 25, 13, 22
 _LOWEST, _HIGHEST = 130, 6800
-_DYNAMIC_RANGE = 1e-5
+# The model has never heard a silence as deep as a studio's, a noise gate's or a synthesiser's.
+_FLOOR = 1e-4
 _SILENCE_IN_TRAINING = 0.15
 WARPS = (0.9, 0.95, 1.0, 1.06, 1.12, 1.2, 1.28)
 """Scalings of frequency, from a tall man's vocal tract to a small child's."""
@@ -27,7 +28,7 @@ WARPS = (0.9, 0.95, 1.0, 1.06, 1.12, 1.2, 1.28)
 def model_features(samples: Floats) -> Floats:
     """Features by warp, frame, stream and coefficient."""
     power = power_spectra(samples, STEP, _WINDOW)
-    return np.stack([_with_differences(cepstra(power, warp)) for warp in WARPS])
+    return np.stack([_with_differences(cepstra(power, _FLOOR, warp)) for warp in WARPS])
 
 
 def power_spectra(samples: Floats, step: int, window: int) -> Floats:
@@ -39,12 +40,14 @@ def power_spectra(samples: Floats, step: int, window: int) -> Floats:
     return power
 
 
-def cepstra(power: Floats, warp: float = 1.0) -> Floats:
-    """Mel cepstra by frame. The first is loudness: the bands' mean log power, times five."""
+def cepstra(power: Floats, floor: float, warp: float = 1.0) -> Floats:
+    """Mel cepstra by frame. The first is loudness: the bands' mean log power, times five.
+
+    Nothing is quieter than `floor` times the power of the loud frames.
+    """
     bands = power @ _filters(warp)
-    # Digital silence is unlike any that the model has heard.
-    floor = _DYNAMIC_RANGE * float(np.quantile(bands.mean(1), 0.98)) + 1e-20
-    return np.asarray(fft.dct(np.log(bands + floor), norm="ortho")[:, :_CEPSTRA], np.float32)
+    bands += floor * float(np.quantile(bands.mean(1), 0.98)) + 1e-20
+    return np.asarray(fft.dct(np.log(bands), norm="ortho")[:, :_CEPSTRA], np.float32)
 
 
 def _with_differences(plain: Floats) -> Floats:

@@ -2,7 +2,8 @@
 
 The acoustic model looks 40 ms to either side, so it knows which sound is where but not exactly when
 one becomes the next. Here, at twice the frame rate and with a short window, each sound is also
-compared with its own middle in this very recording, and boundaries are drawn to spectral change.
+compared with its own middle in this very recording, and boundaries are drawn to landmarks:
+spectral change, the start and end of voicing, and bursts.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,17 +15,20 @@ from scipy.spatial.distance import cdist
 from annotation.phonetics.acoustic_model import STATES, Floats, Ints
 from annotation.phonetics.features import RATE, STEP, cepstra, power_spectra
 from annotation.phonetics.first_pass import Path
-from annotation.phonetics.ipa import PLOSIVES, VOWELS
+from annotation.phonetics.ipa import FRICATIVES, PLOSIVES, VOWELS
 from annotation.phonetics.search import Doubles, likely_starts
 
 _FINER = 2
-_WINDOW = 256
-_ROUNDS = 2
+LOW = 1.3
+_WINDOW, _FLOOR = 256, 2e-5
 _REACH = 25
 """How far a boundary may move, in frames of the first pass."""
 _CLOSURE = 2
 """The states of a plosive before its release."""
-_MODEL_WEIGHT, _LIKENESS_WEIGHT, _CHANGE_WEIGHT, _BURST_WEIGHT = 0.08, 0.25, 0.2, 0.4
+_MODEL_WEIGHT, _LIKENESS_WEIGHT = 0.1, 0.25
+_CHANGE_WEIGHT, _VOICING_WEIGHT, _BURST_WEIGHT = 0.15, 0.25, 0.6
+_TILT = 1.3
+_OBSTRUENTS = PLOSIVES + FRICATIVES
 _MIDDLE = 0.5
 """The share of a sound that stands for it."""
 _CLEAR_BURST = 3.5
@@ -37,32 +41,45 @@ def refine(samples: Floats, path: Path, edges: Ints, labels: Sequence[str]) -> D
     Segment n has the label labels[n], empty for a pause, and states edges[n] up to edges[n + 1].
     """
     frames = path.scores.shape[1] * _FINER
-    spectra = cepstra(power_spectra(samples, STEP // _FINER, _WINDOW))[:frames]
+    spectra = cepstra(power_spectra(samples, STEP // _FINER, _WINDOW), _FLOOR)[:frames]
     change = _change(spectra)
-    rise = change[:, 0]
-    plosive = np.array([label != "" and label[0] in PLOSIVES for label in labels])
-
     staying = np.log([[state.stay] for state in path.states]) / _FINER
     scores = _MODEL_WEIGHT * _stretched(path.scores) + staying
-    entering = np.zeros_like(scores)
-    entering[edges[1:-1]] = _CHANGE_WEIGHT * np.linalg.norm(change, axis=1)
-    entering[edges[:-1][plosive] + _CLOSURE] = _BURST_WEIGHT * np.clip(rise, 0, 10)
-    steady = list(_steady_stretches(edges, labels))
+    entering = _landmarks(change, edges, labels)
     spans = [
         slice(max(_FINER * (start - _REACH), 0), min(_FINER * (end + _REACH), frames))
         for start, end in pairwise(path.starts.tolist())
     ]
-    starts = likely_starts(scores, entering, spans)
-    for _ in range(_ROUNDS):
-        starts = likely_starts(scores + _likeness(spectra, starts, steady), entering, spans)
+    rough = likely_starts(scores, entering, spans)
+    scores += _likeness(spectra, rough, list(_steady_stretches(edges, labels)))
+    times = likely_starts(scores, entering, spans)[edges]
 
-    times = starts[edges]
-    for number in (np.flatnonzero(plosive[1:]) + 1).tolist():
+    for number, (before, label) in enumerate(pairwise(labels), 1):
         # After silence or another closure nothing shows when a closure begins.
-        if not labels[number - 1] or labels[number - 1][-1] in PLOSIVES:
-            times[number] = _burst(rise, times[number], times[number + 1])
+        if _is_plosive(label) and (not before or before[-1] in PLOSIVES):
+            times[number] = _burst(change[:, 0], times[number], times[number + 1])
     times[0], times[-1] = 0, frames
     return times * (STEP // _FINER) / RATE
+
+
+def _is_plosive(label: str) -> bool:
+    """Affricates count too."""
+    return label != "" and label[0] in PLOSIVES
+
+
+def _landmarks(change: Floats, edges: Ints, labels: Sequence[str]) -> Doubles:
+    """By state and frame: how much the change at that frame looks like the state's start."""
+    entering = np.zeros((edges[-1], len(change)))
+    entering[edges[1:-1]] = _CHANGE_WEIGHT * np.linalg.norm(change, axis=1)
+    # The second cepstral coefficient is the tilt towards low frequencies, where the voice is.
+    voicing = change[:, 0] + _TILT * change[:, 1]
+    for first, (before, label) in zip(edges[1:], pairwise(labels), strict=False):
+        if before and label:
+            opens = (before[0] in _OBSTRUENTS) - (label[0] in _OBSTRUENTS)
+            entering[first] += _VOICING_WEIGHT * np.clip(opens * voicing, 0, 20)
+    releases = edges[:-1][[_is_plosive(label) for label in labels]] + _CLOSURE
+    entering[releases] = _BURST_WEIGHT * np.clip(change[:, 0], 0, 10)
+    return entering
 
 
 def _stretched(scores: Floats) -> Doubles:
@@ -90,7 +107,7 @@ def _steady_stretches(edges: Ints, labels: Sequence[str]) -> Iterator[tuple[int,
         elif label[0] in VOWELS:
             yield from pairwise(range(first, end + 1))
         else:
-            release = [first + _CLOSURE] if label[0] in PLOSIVES else []
+            release = [first + _CLOSURE] if _is_plosive(label) else []
             # Any further states are the second part of an affricate, or an added vowel.
             yield from pairwise([first, *release, *range(first + STATES, end, STATES), end])
 
