@@ -53,6 +53,5 @@ def insert_columns(model: type[models.Model], columns: Mapping[str, Sequence[Any
                 for row in rows:
                     copy.write_row(row)
         else:
-            cursor.executemany(
-                f"INSERT INTO {into} VALUES ({', '.join(['%s'] * len(fields))})", rows
-            )
+            marks = ", ".join(["%s"] * len(fields))
+            cursor.cursor.executemany(f"INSERT INTO {into} VALUES ({marks})", rows)

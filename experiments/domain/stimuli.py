@@ -73,9 +73,8 @@ def save_stimuli(
     for row in rows:
         recording = saved_audio[audio[row.code].sha256] if row.code in audio else None
         stimulus = known.get(row.code) or Stimulus(study=study, code=row.code)
-        if stimulus.pk and (
-            why := next(conflicts(stimulus, row, recording and recording.sha256), "")
-        ):
+        sha256 = recording.sha256 if recording else None
+        if stimulus.pk and (why := next(conflicts(stimulus, row, sha256), "")):
             raise InputError(why)
         values = changes(stimulus, row)
         if "speaker" in values:
@@ -147,7 +146,9 @@ def save_speakers(study: Study, details: SpeakerDetails) -> dict[str, Speaker]:
     for code, columns in details.items():
         speaker = speakers.setdefault(code, Speaker(study=study, code=code))
         given = {name: value for name, value in columns.items() if value}
-        own = {name: given.pop(name) for name in ("first_language", "cefr") if name in given}
+        own: dict[str, Any] = {
+            name: given.pop(name) for name in ("first_language", "cefr") if name in given
+        }
         changed = apply_changes(speaker, {**own, "columns": {**speaker.columns, **given}})
         if not speaker.pk:
             created.append(speaker)

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from experiments.api import stimuli as stimuli_api
 from experiments.api import uploads as uploads_api
@@ -23,7 +23,7 @@ upload_endpoints = [
     path("check/", uploads_api.UploadCheck.as_view(), name="api-upload-check"),
     path("import/", uploads_api.UploadImport.as_view(), name="api-upload-import"),
 ]
-endpoints = [
+endpoints: list[URLPattern | URLResolver] = [
     path("uploads/", uploads_api.Uploads.as_view(), name="api-uploads"),
     path("uploads/<int:upload_id>/", include(upload_endpoints)),
     path("stimuli/", stimuli_api.Stimuli.as_view(), name="api-stimuli"),

@@ -73,7 +73,12 @@ def preview(request: HttpRequest, study: Study, upload_id: int) -> HttpResponse:
             uploads.request_check(upload, form.choices())
     elif not submitted or upload.state == Upload.State.CHECKED:
         groups = _problem_groups(upload.report.get("problems", []))
-        context = {"study": study, "upload": upload, "job": uploads.job_of(upload), "form": form}
+        context: dict[str, Any] = {
+            "study": study,
+            "upload": upload,
+            "job": uploads.job_of(upload),
+            "form": form,
+        }
         context |= {"report": upload.report, "groups": groups, **_drop_zone(upload.kind)}
         return render(request, f"importing/{_template(upload)}.html", context)
     return redirect("upload", study.id, upload.id)

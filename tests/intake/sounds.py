@@ -17,8 +17,8 @@ def encoded(samples, rate=16_000, format="WAV", subtype=None):
     return buffer.getvalue()
 
 
-def wav(frequency=440.0, **options):
-    return encoded(tone(frequency, **options))
+def wav(frequency=440.0, rate=16_000, **options):
+    return encoded(tone(frequency, rate=rate, **options), rate)
 
 
 def encoded_by_ffmpeg(samples, rate, container, codec):

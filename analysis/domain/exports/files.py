@@ -32,7 +32,7 @@ TABLES = {
 def sheet_makers(study: Study) -> dict[str, Callable[[], Sheet]]:
     """By the names in TABLES. The three tables of means share one reading of the answers."""
     scores = cache(lambda: means.stimulus_scores(study))
-    makers = {
+    makers: dict[str, Callable[[], Sheet]] = {
         "ratings": lambda: answers.ratings(study),
         "stimulus_means": lambda: means.stimulus_means(scores()),
         "speaker_means": lambda: means.means_per("speaker", scores()),

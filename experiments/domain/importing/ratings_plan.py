@@ -24,7 +24,7 @@ LONGEST = {
 }
 TRIAL = ["rater", "stimulus", "repeat"]
 ANSWER = [*TRIAL, "question"]
-DEFAULTS = {
+DEFAULTS: dict[str, Any] = {
     **dict.fromkeys(("group", "speaker", "condition", "answer"), ""),
     **dict.fromkeys(("excluded", "simulated"), False),
     **dict.fromkeys(("position", "plays", "response_ms"), float("nan")),
@@ -205,7 +205,7 @@ def _not_yet_stored(
     new = frame[~there]
     live = study.raters.exclude(stage=Rater.Stage.IMPORTED).values_list("code", flat=True)
     taken = new["rater"][new["rater"].isin(list(live))].drop_duplicates()
-    causes = (
+    clashes = (
         (row, f"{quoted(code)} is a rater who took part here.") for row, code in taken.items()
     )
-    return new, problems + row_problems(name, causes, "Give the table's rater another id.")
+    return new, problems + row_problems(name, clashes, "Give the table's rater another id.")
