@@ -43,6 +43,7 @@ class SchemeSerializer(Plain):
 
 
 class AnnotatorSerializer(serializers.ModelSerializer[Annotator]):
+    kind = serializers.CharField(read_only=True, help_text="person, machine or consensus")
     link = serializers.SerializerMethodField()
     assigned = serializers.IntegerField(read_only=True, default=0)
     begun = serializers.IntegerField(read_only=True, default=0)
@@ -51,7 +52,6 @@ class AnnotatorSerializer(serializers.ModelSerializer[Annotator]):
     class Meta:
         model = Annotator
         fields = ["id", "name", "kind", "simulated", "link", "assigned", "begun", "submitted"]
-        read_only_fields = ["kind"]
 
     def get_link(self, annotator: Annotator) -> str | None:
         return annotator_link(annotator, self.context["request"])

@@ -16,7 +16,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from annotation.domain.annotators import add_annotator
-from annotation.domain.layers import store_finished
+from annotation.domain.layers import store_all_finished
 from annotation.domain.prefills import (
     annotatable_stimuli,
     prepare_prefill,
@@ -79,10 +79,10 @@ def import_annotations(
         annotator = None if options.use == "prefill" else _annotator(study, options)
         if len(wanted) > len(rules):
             set_tier_rules(study, wanted)
-    for stimulus, annotation in found.items():
-        if annotator:
-            store_finished(annotator, stimulus, annotation)
-        else:
+    if annotator:
+        store_all_finished(annotator, found)
+    else:
+        for stimulus, annotation in found.items():
             marked = _as_canonical(annotation, wanted)
             store_prefill(prepare_prefill(stimulus, marked, Prefill.Source.FILE))
     set_up(study)

@@ -1,19 +1,23 @@
 """Opening, submitting and finding layers."""
 
+from collections.abc import Mapping
+
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.domain.prefills import recording_of
-from annotation.domain.revisions import new_key, save_annotation
+from annotation.domain.revisions import new_key, replacing, save_annotation
 from annotation.domain.schemes import conform, scheme_of, set_up, tier_rules
 from annotation.models import Annotator, Layer, Prefill, Revision, Scheme
 from annotation.tiers import Annotation, to_json
 from experiments.domain.jobs import Topic, announce
+from experiments.domain.studies import lock_study
 from experiments.errors import InputError
 from experiments.models import Stimulus, Study
 
 CONSENSUS_NAME = "consensus"
+BATCH = 100
 
 
 def study_layers(study: Study) -> QuerySet[Layer]:
@@ -91,6 +95,36 @@ def store_finished(
         raise InputError(f"{annotator} is editing {stimulus} just now. Try again later.")
     submit(layer, layer.head)
     return layer
+
+
+def store_all_finished(annotator: Annotator, annotations: Mapping[Stimulus, Annotation]) -> None:
+    """As `store_finished` for each, but new layers are written many at a time."""
+    rules = tier_rules(annotator.study)
+    held = set(annotator.layers.values_list("stimulus_id", flat=True))
+    new = [stimulus for stimulus in annotations if stimulus.id not in held]
+    for first in range(0, len(new), BATCH):
+        layers, revisions = [], []
+        for stimulus in new[first : first + BATCH]:
+            duration = recording_of(stimulus).duration
+            content = to_json(conform(rules, duration, annotations[stimulus]))
+            changes = replacing(to_json(conform(rules, duration)), content)
+            root, head = new_key(), new_key()
+            layer = Layer(annotator=annotator, stimulus=stimulus, content=content, head=head)
+            layer.imported, layer.submitted_at = True, timezone.now()
+            layers.append(layer)
+            revisions.append(Revision(layer=layer, key=root))
+            revisions.append(Revision(layer=layer, key=head, base=root, changes=changes))
+        with transaction.atomic():
+            # If the same import is running twice, the slower one finds its layers there.
+            lock_study(annotator.study_id)
+            if annotator.layers.filter(stimulus__in=new[first : first + BATCH]).exists():
+                raise InputError(f"Another import for {annotator} is running. Wait for it.")
+            Layer.objects.bulk_create(layers)
+            Revision.objects.bulk_create(revisions)
+            announce(Topic.LAYERS, annotator.study_id)
+    for stimulus, annotation in annotations.items():
+        if stimulus.id in held:
+            store_finished(annotator, stimulus, annotation)
 
 
 def consensus_layer(stimulus: Stimulus, source: Layer | None = None) -> Layer:

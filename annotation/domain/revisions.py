@@ -132,16 +132,21 @@ def _store(layer: Layer, edits: Sequence[Edit], content: dict[str, Any] | None) 
     return True
 
 
+def replacing(held: dict[str, Any], wanted: dict[str, Any]) -> list[Change]:
+    """The changes from one content to another with the same tiers, a whole tier at a time."""
+    return [
+        Change(tier=old["name"], at=0, remove=len(old["items"]), insert=new["items"])
+        for old, new in zip(held["tiers"], wanted["tiers"], strict=True)
+        if old != new
+    ]
+
+
 def save_annotation(layer: Layer, annotation: Annotation) -> bool:
     """Replace whole tiers of an opened layer, as one revision on top of the head that it holds."""
-    held = {tier["name"]: tier["items"] for tier in head_content(layer)["tiers"]}
-    rules = [rule for rule in tier_rules(layer.annotator.study) if annotation.tier(rule.name)]
-    fitted = to_json(conform(rules, _stored(layer)["end"], annotation))
-    changes = [
-        Change(tier=tier["name"], at=0, remove=len(held[tier["name"]]), insert=tier["items"])
-        for tier in fitted["tiers"]
-    ]
-    return save_edits(layer, [Edit(key=new_key(), base=layer.head, changes=changes)])
+    held = head_content(layer)
+    fitted = conform(tier_rules(layer.annotator.study), held["end"], annotation, from_json(held))
+    edit = Edit(key=new_key(), base=layer.head, changes=replacing(held, to_json(fitted)))
+    return save_edits(layer, [edit])
 
 
 def unsettled_revision(layer: Layer) -> str | None:

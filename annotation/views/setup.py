@@ -1,5 +1,7 @@
 """The experimenter's pages: annotators and their progress, tiers, pre-fills and files."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db import transaction
@@ -16,9 +18,11 @@ from annotation.domain.importing import Options, import_annotations
 from annotation.domain.layers import study_layers, submitted_layers
 from annotation.domain.prefills import annotatable_stimuli, prefill_progress, troubled_prefills
 from annotation.forms import setup as forms
+from experiments.domain.answers import storable
 from experiments.errors import InputError
 from experiments.models import Study
 from experiments.views.access import study_view
+from experiments.views.forms import accepted, status_of
 
 PAGE_SIZE = 100
 
@@ -36,18 +40,17 @@ def _progress(study: Study) -> dict[str, object]:
 @study_view
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
     form = forms.AssignmentForm(study, request.POST or None)
-    if form.is_valid():
-        try:
-            count = assign(study, **form.cleaned_data)
-        except InputError as error:
-            form.add_error(None, str(error))
-        else:
-            done = f"Made {count:,} new assignment{pluralize(count)}."
-            messages.success(request, done if count else "They already have all that you ask for.")
-            return redirect("annotation", study.id)
+
+    def share_out(values: dict[str, Any]) -> None:
+        count = assign(study, **values)
+        done = f"Made {count:,} new assignment{pluralize(count)}."
+        messages.success(request, done if count else "They already have all that you ask for.")
+
+    if accepted(form, share_out):
+        return redirect("annotation", study.id)
     links = [(each, annotator_link(each, request)) for each in study.annotators.all()]
     context = {**_progress(study), "form": form, "links": [pair for pair in links if pair[1]]}
-    return render(request, "annotation/overview.html", context)
+    return render(request, "annotation/overview.html", context, status=status_of(form))
 
 
 @study_view
@@ -59,7 +62,7 @@ def progress(request: HttpRequest, study: Study) -> HttpResponse:
 @require_POST
 def new_annotator(request: HttpRequest, study: Study) -> HttpResponse:
     try:
-        annotator = add_annotator(study, request.POST.get("name", "").replace("\0", ""))
+        annotator = add_annotator(study, storable(request.POST.get("name", "")))
     except InputError as error:
         messages.error(request, str(error))
     else:

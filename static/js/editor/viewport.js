@@ -58,12 +58,11 @@ export class Viewport {
     this.show({ start, end: start + length });
   }
 
-  /** Scroll a span into view, unless it is, or it fills the view. @param {Span} span */
+  /** Scroll a span into view, unless it is, or it is too long and shows in part. @param {Span} span */
   reveal(span) {
     const inside = span.start >= this.start && span.end <= this.end;
-    const filling = span.start <= this.start && span.end >= this.end;
-    if (inside || filling) return;
     const slack = Math.max(0, this.length - (span.end - span.start));
+    if (inside || (!slack && span.start < this.end && span.end > this.start)) return;
     const lead = span.end > this.end ? 0.25 : 0.75;
     this.scroll(span.start - slack * lead - this.start);
   }
