@@ -1,0 +1,96 @@
+"""Reading, importing and exporting, in CPU seconds.
+
+    python -m benchmarks.importing FOLDER [ANSWERS ...]
+
+FOLDER holds a stimuli.csv and its recordings. For each number of answers, a table of simulated
+ratings is read, imported into a study of its own on SQLite, and exported.
+"""
+
+import argparse
+import os
+import tempfile
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from earpanel import cli
+from earpanel.site import open_site
+from experiments.tables import read_ratings, read_table
+
+Result = TypeVar("Result")
+QUESTIONS = ["intelligibility", "accent", "melody", "rhythm"]
+PER_RATER = 315
+
+
+def timed(title: str, work: Callable[[], Result]) -> Result:
+    started = time.process_time()
+    result = work()
+    print(f"  {title}: {time.process_time() - started:.2f} s", flush=True)
+    return result
+
+
+def write_ratings(path: Path, answers: int) -> None:
+    """Each rater hears 315 stimuli, and a stimulus has about ten raters."""
+    trial = np.arange(answers) // len(QUESTIONS)
+    stimuli = max(PER_RATER, len(trial) // 40)
+    columns = {
+        "rater": [f"R{n:04}" for n in trial // PER_RATER],
+        "stimulus": [f"{n:09}" for n in trial % stimuli],
+        "question": np.resize(QUESTIONS, answers),
+        "score": np.random.default_rng(0).integers(1, 6, answers),
+    }
+    pd.DataFrame(columns).to_csv(path, index=False)
+
+
+def recordings(folder: Path) -> None:
+    args = cli.parse(["import", "Recordings", str(folder / "stimuli.csv")])
+
+    def run() -> None:
+        with Path(os.devnull).open("w") as sink, redirect_stdout(sink), redirect_stderr(sink):
+            args.run(args)
+
+    print(f"{len(read_table(folder / 'stimuli.csv').cells):,} recordings")
+    timed("check and import", run)
+
+
+def ratings(path: Path, answers: int) -> None:
+    from analysis.domain.exports import files
+    from experiments.domain.importing.ratings import add_ratings
+    from experiments.domain.importing.ratings_plan import plan_table
+    from experiments.domain.studies import create_study
+
+    write_ratings(path, answers)
+    study = create_study(str(answers), preset=None, group=None)
+    print(f"{answers:,} answers")
+    timed("pandas.read_csv, which checks nothing", lambda: pd.read_csv(path, dtype=str))
+    timed("read and check", lambda: read_ratings(path))
+    plan, _ = timed("preview", lambda: plan_table(study, read_table(path)))
+    timed("store", lambda: add_ratings(study, plan))
+    sheet = files.sheet_makers(study)["ratings"]()
+    timed("export ratings.csv", lambda: deque(files.csv_bytes(sheet), 0))
+    timed("export all tables, zipped", lambda: deque(files.zip_bytes(study), 0))
+    if files.fits_workbook(study):
+        timed("export the workbook", lambda: files.workbook(study).close())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("answers", type=int, nargs="*", default=[40_320, 1_000_000])
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["EARPANEL_DATA"] = scratch
+        open_site()
+        recordings(args.folder)
+        for answers in args.answers:
+            ratings(Path(scratch, "ratings.csv"), answers)
+
+
+if __name__ == "__main__":
+    main()
