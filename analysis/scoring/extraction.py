@@ -38,9 +38,12 @@ class Extractor:
         return Origin(self.version, self.weights.name if self.weights else "", dict(self.overrides))
 
     def extract(
-        self, read: Callable[[int], Matrix], text: str, alignment: Alignment | None = None
+        self,
+        read: Callable[[int], Matrix],
+        text: str,
+        aligned: Callable[[], Alignment] | None = None,
     ) -> Extracted:
-        """`read` gives mono samples at a rate. Pass an `alignment` that was made before."""
+        """`read` gives mono samples at a rate. `aligned` may fetch a stored alignment."""
         whisper = load_whisper(self.weights) if self.weights else None
         # The matrices are small, and further threads would only spin.
         with _threads().limit(limits=1, user_api="blas"):
@@ -49,7 +52,7 @@ class Extractor:
                 voice = find_voice(samples)
             except InputError as error:
                 return str(error)
-            alignment = alignment or self._align(samples, text)
+            alignment = self._align(samples, text, aligned)
             words = alignment.words
             measured = {
                 Block.DURATION: [np.log(len(samples) / RATE)],
@@ -63,13 +66,15 @@ class Extractor:
         blocks = {str(name): np.array(values, np.float32) for name, values in measured.items()}
         return Features({**blocks, **heard.blocks}, heard.phones, alignment.doubt)
 
-    def _align(self, samples: Matrix, text: str) -> Alignment:
+    def _align(
+        self, samples: Matrix, text: str, aligned: Callable[[], Alignment] | None
+    ) -> Alignment:
         """It has no words if there is no text, or none that can be used."""
         if not text.strip():
             return Alignment((), len(samples) / RATE)
         try:
             overrides = overrides_in(text, self.language, self.overrides)
-            return align(samples, text, self.language, overrides)
+            return aligned() if aligned else align(samples, text, self.language, overrides)
         except InputError as error:
             return Alignment((), len(samples) / RATE, f"The text was not used. {error}")
 

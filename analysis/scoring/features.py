@@ -10,10 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import numpy as safetensors
 
+from analysis.scoring.versions import FEATURES_VERSION
 from annotation.phonetics import ALIGNER_VERSION
-
-FEATURES_VERSION = 1
-"""Raise it when the same recording would give other features. Caches and models then lapse."""
 
 Floats = NDArray[np.float64]
 Matrix = NDArray[np.float32]

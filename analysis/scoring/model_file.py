@@ -19,9 +19,9 @@ from analysis.scoring.novelty import Novelty
 from analysis.scoring.pronunciation import Reference
 from analysis.scoring.scorer import Scorer
 from analysis.scoring.targets import Scale
+from analysis.scoring.versions import FILE_FORMAT
 from experiments.errors import InputError
 
-FORMAT = 1
 LARGEST = 200 * 2**20
 
 # All that a file can ask for.
@@ -45,7 +45,7 @@ def read_scorer(path: Path) -> Scorer:
 
 def scorer_to_bytes(scorer: Scorer) -> bytes:
     arrays: Arrays = {}
-    contents = json.dumps({"format": FORMAT, "scorer": _flatten(scorer, arrays)})
+    contents = json.dumps({"format": FILE_FORMAT, "scorer": _flatten(scorer, arrays)})
     arrays["contents"] = np.frombuffer(contents.encode(), np.uint8)
     return safetensors.save(arrays | {"checksum": _checksum(arrays)})
 
@@ -57,7 +57,7 @@ def scorer_from_bytes(stored: bytes, name: str) -> Scorer:
         if not np.array_equal(arrays.pop("checksum"), _checksum(arrays)):
             raise damaged
         contents = json.loads(arrays["contents"].tobytes())
-        if contents["format"] != FORMAT:
+        if contents["format"] != FILE_FORMAT:
             raise InputError(f"{name} was written by another version of Earpanel. Train it again.")
         scorer: Scorer = _restore(contents["scorer"], arrays)
     except (SafetensorError, KeyError, TypeError, ValueError) as error:

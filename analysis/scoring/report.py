@@ -1,6 +1,5 @@
 """A scorer's evaluation in words, charts and tables, and as plain data."""
 
-from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 from analysis.agreement import panel_model
 from analysis.charts import Axis, Line, Point, Rule, line_chart, scatter_chart
 from analysis.report.blocks import Block, Chart, Section, Table, Text
+from analysis.report.html import AudioAddress
 from analysis.report.planning import scorer_truths, scorer_worth
 from analysis.report.words import counted, figure, file_stem, number
 from analysis.scoring.calibration import Predictions
@@ -24,8 +24,6 @@ MISSES = 10
 TITLES = {recipe.name: recipe.title for recipe in (*RECIPES.values(), BASELINE)}
 HEADER = ["r per recording", "r per speaker", "r within speakers", "Mean error", "In 90% interval"]
 CHOICE_HEADER = ["Kappa per recording", "Kappa per speaker", "Missed", "Among the possible"]
-
-AudioAddress = Callable[[str], str]
 
 
 def evaluation_record(scorer: Scorer, evaluation: Evaluation) -> dict[str, Any]:
@@ -129,9 +127,9 @@ def cells(scale: Scale, figures: Figures) -> list[str]:
 
 def tables(scale: Scale, found: QuestionEvaluation) -> list[Block]:
     header = CHOICE_HEADER if scale.options else HEADER
+    in_use = None if found.shortcoming else found.model
     rows = [
-        [TITLES[name] + " (in use)" * (name == found.model and not found.shortcoming)]
-        + cells(scale, figures)
+        [TITLES[name] + " (in use)" * (name == in_use), *cells(scale, figures)]
         for name, figures in found.models.items()
     ]
     if found.per_speaker:

@@ -6,44 +6,38 @@ from dataclasses import replace
 import numpy as np
 
 from analysis.scoring.calibration import Predictions
-from analysis.scoring.features import Block, Codes, Floats, Origin
+from analysis.scoring.features import Block, Codes, Origin
 from analysis.scoring.figures import Figures, measure, shortcoming
+from analysis.scoring.limits import (
+    FEWEST_SPEAKERS,
+    MOST_RECORDINGS,
+    UnlearnableError,
+    lack_of_speakers,
+)
 from analysis.scoring.model import BASELINE, RECIPES, Dataset, Recipe, fit_model
 from analysis.scoring.novelty import fit_novelty
 from analysis.scoring.scorer import Scorer
 from analysis.scoring.targets import Scale, Target
-from experiments.errors import InputError
-
-FEWEST_SPEAKERS = 8
-MOST_RECORDINGS = 30_000
 
 
-def lack_of_speakers(weights: Floats, speakers: Codes) -> str:
-    """A sentence, or nothing if enough speakers are rated."""
-    count = len(np.unique(speakers[weights > 0]))
-    if count >= FEWEST_SPEAKERS:
-        return ""
-    return (
-        f"A scorer needs rated recordings of at least {FEWEST_SPEAKERS} speakers, so that it can "
-        f"be tested on speakers it has not heard. There are {count}."
-    )
+def rated_speakers(target: Target, speakers: Codes) -> int:
+    return len(np.unique(speakers[target.weights > 0]))
 
 
 def check_speakers(targets: Sequence[Target], speakers: Codes) -> None:
-    """Raise InputError unless some question can be learnt from these rows."""
+    """Raise UnlearnableError unless some question can be learnt from these rows."""
     if len(speakers) > MOST_RECORDINGS:
-        raise InputError(
+        raise UnlearnableError(
             f"A scorer learns from at most {MOST_RECORDINGS:,} recordings, and {len(speakers):,} "
             "are rated. Train it with `earpanel scorer train` on a table that lists fewer."
         )
-    lacks = [lack_of_speakers(target.weights, speakers) for target in targets]
-    if all(lacks):
-        raise InputError(max(lacks, default=lack_of_speakers(np.zeros(len(speakers)), speakers)))
+    if lack := lack_of_speakers(max((rated_speakers(t, speakers) for t in targets), default=0)):
+        raise UnlearnableError(lack)
 
 
 def learnable(data: Dataset) -> Dataset:
     """Without the questions for which too few speakers are rated."""
-    enough = [t for t in data.targets if not lack_of_speakers(t.weights, data.speakers)]
+    enough = [t for t in data.targets if rated_speakers(t, data.speakers) >= FEWEST_SPEAKERS]
     return replace(data, targets=enough)
 
 
@@ -58,9 +52,11 @@ def recipes_for(data: Dataset) -> list[Recipe]:
 
 
 def train(data: Dataset, origin: Origin) -> Scorer:
-    """Raises InputError if no question has enough speakers."""
+    """Raises UnlearnableError if no question has enough speakers."""
     check_speakers(data.targets, data.speakers)
-    refusals = {t.scale.name: lack_of_speakers(t.weights, data.speakers) for t in data.targets}
+    refusals = {
+        t.scale.name: lack_of_speakers(rated_speakers(t, data.speakers)) for t in data.targets
+    }
     scales = tuple(target.scale for target in data.targets)
     data = learnable(data)
     models, checks = [], {}

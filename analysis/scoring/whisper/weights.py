@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -45,9 +46,10 @@ def digest(path: Path, modified: int) -> str:
 def find_weights(source: str = "", progress: Progress | None = None) -> Weights:
     """`source` is a folder, or a model's name on Hugging Face such as openai/whisper-base.
 
-    A download reports its bytes to `progress`, or else draws a bar on the terminal.
+    Without one, EARPANEL_WHISPER decides. A download reports its bytes to `progress`, or else
+    draws a bar on the terminal.
     """
-    source = source or DEFAULT_MODEL
+    source = source or os.environ.get("EARPANEL_WHISPER") or DEFAULT_MODEL
     folder = Path(source).expanduser()
     if not (folder.exists() or folder.is_absolute() or source.count("/") != 1):
         config, tokenizer, tensors = (fetch(source, name, progress) for name in FILES)

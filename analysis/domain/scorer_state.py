@@ -1,0 +1,81 @@
+"""Whether a study needs a scorer yet, and what its background work is doing."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.urls import reverse
+
+from analysis.domain.scorer_settings import EVALUATE, LISTEN, PLAN, RETRAIN, SCORER_JOBS, setup_of
+from analysis.models.scorers import StoredFeatures
+from analysis.scoring.limits import FEWEST_SPEAKERS, lack_of_speakers
+from annotation.domain.prefills import annotatable_stimuli
+from experiments.domain.jobs import PENDING, failed_jobs
+from experiments.domain.ratings import rated_trials, valid_raters
+from experiments.models import Stimulus, Study
+
+
+@dataclass(frozen=True)
+class Activity:
+    """`total` is 0 if the length of the work is unknown."""
+
+    doing: str
+    done: int = 0
+    total: int = 0
+
+
+def is_rated(study: Study) -> Exists:
+    """A condition on stimuli: a score that counts has been given."""
+    trials = rated_trials(valid_raters(study)).filter(stimulus=OuterRef("pk"))
+    return Exists(trials.filter(answers__score__isnull=False))
+
+
+def unmet_need(study: Study) -> str:
+    """What to do before there can be a scorer. Until then nothing is fetched or computed."""
+    stimuli = annotatable_stimuli(study)
+    if not stimuli.exists():
+        return "A scorer learns from rated recordings, and this study has no recordings yet."
+    named = stimuli.exclude(speaker=None)
+    if not named.exists():
+        return (
+            "A scorer must be tested on speakers it has not heard, and the recordings name none. "
+            "Import their table again with a column “speaker”."
+        )
+    rated = named.filter(is_rated(study)).values("speaker").distinct()
+    return lack_of_speakers(rated[:FEWEST_SPEAKERS].count())
+
+
+def activity(study: Study) -> Activity | None:
+    jobs = study.jobs.filter(PENDING, kind__in=SCORER_JOBS)
+    running = {job.kind: job for job in jobs.exclude(kind=LISTEN)}
+    if (plan := running.get(PLAN)) and plan.lease and plan.progress < plan.progress_total:
+        return Activity("Downloading Whisper", plan.progress, plan.progress_total)
+    if jobs.filter(kind=LISTEN).exists():
+        heard = _features(study).filter(whisper=setup_of(study).whisper).count()
+        return Activity("Listening to the recordings", heard, annotatable_stimuli(study).count())
+    if (test := running.get(EVALUATE)) and test.lease:
+        return Activity("Testing on unseen speakers", test.progress, test.progress_total)
+    if running.keys() & {PLAN, RETRAIN, EVALUATE}:
+        return Activity("Catching up with the newest ratings")
+    return None
+
+
+def audio_addresses(study: Study, codes: Sequence[str] | None = None) -> Callable[[str], str]:
+    """From the code of any stimulus, or of one of these, to where it plays."""
+    stimuli = study.stimuli.all() if codes is None else study.stimuli.filter(code__in=codes)
+    ids = dict(stimuli.values_list("code", "id"))
+    return lambda code: reverse("stimulus-audio", args=[study.id, ids[code]]) if code in ids else ""
+
+
+def failure(study: Study) -> str:
+    failed = failed_jobs(study).filter(kind__in=SCORER_JOBS)
+    return failed.values_list("error", flat=True).first() or ""
+
+
+def _features(study: Study) -> QuerySet[StoredFeatures]:
+    return StoredFeatures.objects.filter(stimulus__in=annotatable_stimuli(study).values("id"))
+
+
+def unheard_stimuli(study: Study) -> QuerySet[Stimulus]:
+    """Those that have a reason in place of features."""
+    return annotatable_stimuli(study).filter(features__reason__gt="")
