@@ -49,7 +49,8 @@ def align(
     with _threads().limit(limits=1, user_api="blas"):
         for span, spoken in cut(samples, words):
             path = find_path(samples[span], words[spoken])
-            phones += _phones(samples[span], words[spoken], path, span.start)
+            if words[spoken]:
+                phones += _phones(samples[span], words[spoken], path, span.start)
             stray += list((span.start + path.stray_frames * STEP) / RATE)
     aligned = with_neutral_prosody(list(_words(words, phones)))
     doubt = find_doubt(aligned, stray, damaged=restored is not None)

@@ -21,6 +21,7 @@ _UNREDUCED = {"@": "V", "@2": "E", "a#": "a", "I#": "i:", "I2": "i:", "3": "3:"}
 _HESITATION = "_:_:_:"
 _ROOM_NOISE = 3e-4
 _MARGIN = 0.25
+_RATE = 16_000
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def record(reading: Reading) -> bytes:
     speech = espeak.speak(", ".join(clauses) + reading.text[-1], "en", voice)
     samples = 0.7 * np.pad(speech.samples, round(_MARGIN * espeak.RATE))
     samples += _ROOM_NOISE * random.standard_normal(len(samples), np.float32)
-    return encode_flac(Sound(samples[:, None], espeak.RATE))
+    return encode_flac(Sound(samples[:, None], espeak.RATE).resampled(_RATE))
 
 
 def _clause(text: str, learner: Learner, random: np.random.Generator) -> str:

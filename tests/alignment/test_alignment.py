@@ -93,6 +93,16 @@ def test_a_long_recording_with_a_long_silence_is_aligned_throughout(speech):
         shift += len(samples) / RATE
 
 
+def test_talk_before_the_text_of_a_long_recording_is_passed_over_and_reported(speech):
+    talk = np.tile(synthesise(OTHER, "en").samples, 4)
+    samples = np.concatenate([talk, np.tile(speech.samples, 6)])
+    alignment = align(samples, f"{ENGLISH} " * 6, "en")
+    shift = (len(samples) - len(speech.samples)) / RATE
+    assert alignment.words[len(speech.words)].start > len(talk) / RATE
+    assert np.median(errors(alignment.words[-len(speech.words) :], speech.words, shift)) < 0.02
+    assert alignment.doubt
+
+
 def test_a_long_recording_of_something_else_still_places_every_word(speech):
     alignment = align(np.tile(speech.samples, 6), f"{OTHER} " * 14, "en")
     check(alignment.annotation())

@@ -14,6 +14,7 @@ from annotation.domain.schemes import set_up
 from annotation.models import Prefill
 from annotation.phonetics.synthesis import synthesise
 from annotation.tasks import aligning
+from experiments.domain import chunks
 from experiments.domain.job_runs import relay_changes, run_job, run_owed_jobs
 from experiments.domain.jobs import PENDING, Topic, announce
 from experiments.domain.studies import create_study
@@ -69,7 +70,7 @@ def test_a_stored_alignment_is_reused_exactly_and_needs_no_audio(spoken):
 
 
 def test_a_chunk_that_runs_out_of_time_carries_on_in_another_turn(spoken, monkeypatch):
-    monkeypatch.setattr(aligning, "SECONDS_A_TURN", 0)
+    monkeypatch.setattr(chunks, "SECONDS_A_TURN", 0)
     assert prefills(spoken).keys() == TEXTS.keys()
 
 
