@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+import pandas as pd
 
-from analysis.agreement import Level, coefficients
+from analysis.agreement import Level, coefficients, panel_model
 from analysis.agreement.estimate import Floats
 from analysis.agreement.panel import Panel, prepared
 from analysis.agreement.raters import rater_table
@@ -24,6 +25,7 @@ WORLDS = {
     "noisy": World(speaker=0.5, severity=0.8, liking=0.2, noise=0.9, unevenness=0.15),
 }
 FIGURES = ("c", "alpha", "icc_2_1")
+OTHERS = ("kappa", "ac2", "e", "truths")
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,26 @@ def flagged(world: World, plan: Plan, runs: int) -> list[float]:
     return [float(np.mean(flags)) for flags in seen.values()]
 
 
+def other_coverage(plan: Plan, runs: int) -> list[float]:
+    """For kappa and AC2; and for e and the ground truths' correlation, with a second such group."""
+    rng, world, hits = np.random.default_rng(3), WORLDS["five points"], []
+    true = truth(world, 1) | {"e": 0.9 * truth(World(), 1)["c"], "truths": 0.9}
+    shape = plan.speakers, plan.sentences
+    for _ in range(runs):
+        ratings = long(plan.kept(rng, world.scores(rng, *shape, plan.raters)), plan.sentences)
+        found = coefficients(ratings, "ordinal", points=range(1, 6))
+        shared, *own = (World(severity=0, noise=0).scores(rng, *shape, 1) for _ in range(3))
+        groups = []
+        for name, part in zip("ab", own, strict=True):
+            raters = World(speaker=0, sentence=0).scores(rng, *shape, plan.raters)
+            scores = plan.kept(rng, 0.9**0.5 * shared + 0.1**0.5 * part + raters)
+            groups.append(long(scores, plan.sentences, group=name))
+        link = panel_model(pd.concat(groups)).links[0]
+        found |= {"e": link.e, "truths": link.truths}
+        hits.append([found[name].low <= true[name] <= found[name].high for name in OTHERS])
+    return np.mean(hits, axis=0).tolist()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=500)
@@ -120,6 +142,10 @@ def main() -> None:
         print("|", " | ".join([str(plan), *(f"{share:.1%}" for share in shares)]), "|", flush=True)
         if min(shares[:2]) < 0.9 or shares[2] > 0.02:
             missed.append(f"flags, {plan}")
+    print("\n| Design | kappa | AC2 | e | Ground truths |\n|---|---|---|---|---|")
+    for plan in (Plan(3), Plan(11), Plan(40, 5)):
+        shares = other_coverage(plan, runs)
+        print("|", " | ".join([str(plan), *(f"{share:.1%}" for share in shares)]), "|", flush=True)
     if missed:
         sys.exit("Missed: " + "; ".join(missed))
 

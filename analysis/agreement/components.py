@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.agreement.design import Design, means, sums
-from analysis.agreement.estimate import Floats
+from analysis.agreement.estimate import Codes, Floats
 from analysis.agreement.mixed_equations import MixedEquations
 
 _PENALTY_RANGE = (1e-6, 1e8)
@@ -51,7 +51,6 @@ def _analysis_of_variance(design: Design) -> Components:
 
 
 def _reml(design: Design) -> Components:
-    """Iterate "variance = sum of squared effects / their effective number" to its fixed point."""
     spread = float(design.score.std())
     score = (design.score - design.score.mean()) / spread
     sentences = sums(means(design.unit, design.cluster).astype(np.intp))
@@ -60,20 +59,38 @@ def _reml(design: Design) -> Components:
     if 1 < len(sentences) < design.units:
         factors.append(design.cluster)
         variances = np.array([variances[0] / 2, variances[1], variances[0] / 2, variances[2]])
-    equations = MixedEquations(factors, score)
-    for _ in range(_MOST_ROUNDS):
-        penalties = np.clip(variances[-1] / np.maximum(variances[:-1], 1e-300), *_PENALTY_RANGE)
-        effects, numbers, squares = equations.solve(penalties)
-        previous = variances
-        totals = np.array([*(effect @ effect for effect in effects), squares])
-        variances = totals / np.maximum([*numbers, max(len(score) - 1 - numbers.sum(), 1)], 1e-300)
-        if np.abs(variances - previous).max() < equations.tolerance:
-            break
+    variances, effects = _converged(factors, score, variances)
     unit, rater, *speaker, residual = (variances * spread**2).tolist()
     # Speakers add to the variance between two units as often as those have different speakers.
     unit += sum(speaker) * (1 - sentences @ (sentences - 1) / design.units / (design.units - 1))
     evidence = sums(design.rater, 1 - 1 / (design.company + max(residual / (unit + 1e-100), 1e-6)))
     return Components(unit, rater, residual, effects[1] * spread, residual / evidence)
+
+
+def _converged(
+    factors: list[Codes], score: Floats, variances: Floats
+) -> tuple[Floats, list[Floats]]:
+    """Find where each variance equals its sum of squared effects over their effective number.
+
+    Merely repeating that update crawls when a variance is small, since the effects are then shrunk
+    towards it. So each step is lengthened by the shrinkage, and by less after it overshoots.
+    """
+    equations, counts = MixedEquations(factors, score), [sums(codes) for codes in factors]
+    boldness, step = np.ones(len(variances)), np.zeros(len(variances))
+    for _ in range(_MOST_ROUNDS):
+        penalties = np.clip(variances[-1] / np.maximum(variances[:-1], 1e-300), *_PENALTY_RANGE)
+        effects, numbers, squares = equations.solve(penalties)
+        totals = np.array([*(effect @ effect for effect in effects), squares])
+        updated = totals / np.maximum([*numbers, max(len(score) - 1 - numbers.sum(), 1)], 1e-300)
+        kept = [count / (count + penalty) for count, penalty in zip(counts, penalties, strict=True)]
+        stretch = np.array([*(one.sum() / (one @ one) for one in kept), 1])
+        boldness[step * (updated - variances) < 0] /= 2
+        step = (updated - variances) * (1 + boldness * (stretch - 1))
+        moved = np.maximum(variances + step, np.minimum(updated, variances / 10))
+        variances, change = moved, np.abs(moved - variances).max()
+        if change < equations.tolerance:
+            break
+    return variances, effects
 
 
 def _starting_values(design: Design, score: Floats) -> Floats:

@@ -13,6 +13,7 @@ from analysis.agreement.design import means, sums
 from analysis.agreement.estimate import Codes, Floats
 
 _LARGEST_INVERTED = 200
+_MOST_PRODUCTS = 5e6  # in building the matrix to invert
 
 
 class MixedEquations:
@@ -28,7 +29,8 @@ class MixedEquations:
         self.crossings = (self.kept.T @ self.kept).tocsr()
         self.links = (_indicators(self.many).T @ self.kept).tocsr()
         size = sum(self.sizes)
-        self.inverted = size <= _LARGEST_INVERTED
+        products = np.square(np.diff(self.links.indptr), dtype=float).sum()
+        self.inverted = size <= _LARGEST_INVERTED and products <= _MOST_PRODUCTS
         self.tolerance = 1e-7 if self.inverted else 2e-5
         self.probes = np.eye(size) if self.inverted else self._random_probes(size)
         self.solution = np.zeros((size, 1 + self.probes.shape[1]))

@@ -31,8 +31,8 @@ def prepared(ratings: pd.DataFrame) -> pd.DataFrame:
             frame[column] = pd.Categorical.from_codes(np.zeros(len(frame), int), pd.Index([absent]))
         elif not isinstance(frame[column].dtype, pd.CategoricalDtype):
             codes, found = pd.factorize(frame[column], use_na_sentinel=False)
-            names = pd.Categorical([absent if pd.isna(n) or n == "" else str(n) for n in found])
-            frame[column] = names.take(codes)
+            names = found.astype(str).fillna("")
+            frame[column] = pd.Categorical(names.where(names != "", absent)).take(codes)
     return frame
 
 

@@ -90,10 +90,13 @@ def _numeric_figures(panel: Panel) -> Iterator[tuple[str, list[Floats]]]:
             ),
         )
     if design.raters > 2:
-        r, expected = _against_consensus(design, z)
+        r, expected, scatter = _against_consensus(design, z)
         evidence = np.sqrt(np.maximum(count - 3, 0))
-        short = (_fisher(expected) - _fisher(r)) * evidence > _EVIDENCE
-        yield "random", [(short & (r < expected / 2)) * 1.0]
+        shortfall = (_fisher(expected) - _fisher(r)) * evidence
+        short = shortfall > _EVIDENCE
+        # Over few ratings a guesser may correlate by luck, but still scatters far more than others.
+        wild = (shortfall > 1.5) & (r < 0.65 * expected) & (scatter > 3)
+        yield "random", [(wild | (short & (r < expected / 2))) * 1.0]
         yield "reversed", [(short & (r < -expected / 2) & (_fisher(r) * evidence < -1.65)) * 1.0]
 
 
@@ -118,8 +121,8 @@ def fisher_interval(r: Floats, count: Floats) -> list[Floats]:
     return [r, np.minimum(low, r), np.maximum(high, r)]
 
 
-def _against_consensus(design: Design, z: Floats) -> tuple[Floats, Floats]:
-    """Each rater's correlation with the trusted others, and what an ordinary rater's would be.
+def _against_consensus(design: Design, z: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each rater's r with the trusted others, an ordinary rater's, and their variances' ratio.
 
     Trust grows with that correlation, so one bad rater among three does not drag the others down.
     The expectation allows for raters whose stimuli hardly differ or had few other raters.
@@ -138,7 +141,9 @@ def _against_consensus(design: Design, z: Floats) -> tuple[Floats, Floats]:
     slope = max(float(trust @ line.xy) / max(float(trust @ line.xx), 1e-300), 0)
     left = trust @ (line.yy - slope * line.xy) / max(float(trust @ (line.count - 1)), 1)
     signal = slope**2 * line.xx
-    return line.r, np.sqrt(ratio(signal, signal + max(left, 0) * (line.count - 1)))
+    noise = max(left, 0) * (line.count - 1)
+    scatter = ratio(line.yy - 2 * slope * line.xy + signal, noise)
+    return line.r, np.sqrt(ratio(signal, signal + noise)), scatter
 
 
 def _drift(design: Design, position: Floats, residual: Floats) -> list[Floats]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from analysis.charts import svg
 
-WIDTH = 480
-PLOT_HEIGHT = 230
+WIDTH = 400
+PLOT_HEIGHT = 220
 LEFT = 56
 RIGHT = WIDTH - 16
 _LEGEND_ROW = 20

@@ -8,7 +8,7 @@ import numpy as np
 from analysis.charts import canvas, svg
 from analysis.charts.canvas import Axis, Ruler
 
-_ROW = 24
+_ROW = 26
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ class _Rows:
     @classmethod
     def of(cls, items: Sequence[Bar | Box], axis: Axis, values: Sequence[float]) -> "_Rows":
         names = list(dict.fromkeys(item.series for item in items))
-        key, top = canvas.legend(names)
-        labels = [svg.shortened(item.label, 28) for item in items]
+        key, top = canvas.legend(names if any(i.series != i.label for i in items) else [])
+        labels = [svg.shortened(item.label, 26) for item in items]
         left = min(14 + max(map(svg.text_width, labels), default=0), canvas.WIDTH / 2)
         x = canvas.ruler(axis, values, left, canvas.RIGHT)
         return cls(labels, [names.index(item.series) for item in items], key, top, x)

@@ -33,15 +33,18 @@ def heat_map(
     left = (34 if row_label else 10) + max(map(svg.text_width, rows), default=0)
     size = min(max((canvas.RIGHT - left) / max(len(columns), 1), 14), 48)
     widest = max(map(svg.text_width, columns), default=0)
-    upright = widest <= size
+    upright = widest * 1.25 <= size
     top = (30 if column_label else 8) + (14 if upright else widest)
     width, height = size * len(columns), size * len(rows)
+    margin = max(canvas.WIDTH - left - width, 8)
+    left += margin / 2 - 4
+    side = margin / 2 + 5, top + height / 2
     parts = [
         svg.element(
             "rect", x=left, y=top, width=width, height=height, fill="currentColor", opacity=0.04
         ),
         svg.text(column_label, left + width / 2, 10),
-        svg.text(row_label, 9, top + height / 2, transform=f"rotate(-90 9 {top + height / 2:.0f})"),
+        svg.text(row_label, *side, transform="rotate(-90 {:.0f} {:.0f})".format(*side)),
     ]
     parts += [
         svg.text(name, left - 5, top + (at + 0.5) * size, "end") for at, name in enumerate(rows)
@@ -51,7 +54,7 @@ def heat_map(
         turned = svg.text(name, x, y, "start", transform=f"rotate(-90 {x:.1f} {y:.1f})")
         parts.append(svg.text(name, x, y - 5) if upright else turned)
     parts += [_cell(cell, left + cell.column * size, top + cell.row * size, size) for cell in cells]
-    return svg.document(title, left + width + 8, top + height + 8, "".join(parts))
+    return svg.document(title, left + width + margin / 2 + 4, top + height + 8, "".join(parts))
 
 
 def _cell(cell: Cell, x: float, y: float, size: float) -> str:

@@ -74,6 +74,9 @@ def _overview(study: Study, analysis: Analysis, others: list[Analysis]) -> Data:
             "Until one does, the figures are per stimulus."
         )
         lead.blocks.append(Text(text, "warning"))
+    if flagged := _flagged(analysis):
+        text = f"The figures include {counted(flagged, 'flagged rater')}: see the tab Raters."
+        lead.blocks.append(Text(text, "warning"))
     return {
         "questions": analysis.questions,
         "headlines": sections_to_json([lead]),
@@ -128,13 +131,17 @@ def _models(study: Study, analysis: Analysis) -> Data:
     return {"level": analysis.options.level, "questions": questions}
 
 
+def _flagged(analysis: Analysis) -> int:
+    tables = [result.raters for result in analysis.results]
+    return len({rater for table in tables for rater in table["rater"][table["flag"] != ""]})
+
+
 def _attention(analysis: Analysis) -> list[str]:
-    results = analysis.results
-    flagged = {rater for r in results for rater in r.raters.loc[r.raters["flag"] != "", "rater"]}
+    results, flagged = analysis.results, _flagged(analysis)
     more: dict[str, int] = {}
     for result in results:
         more[result.group] = max(more.get(result.group, 0), result.forecast.more_raters or 0)
-    notes = [f"{counted(len(flagged), 'rater')} flagged"] if flagged else []
+    notes = [f"{counted(flagged, 'rater')} flagged"] if flagged else []
     notes += [f"{group}: about {counted(n, 'more rater')} needed" for group, n in more.items() if n]
     if any(r.coefficients["c"].value is not None and not r.forecast.need for r in results):
         notes.append("Raters agree no better than chance")

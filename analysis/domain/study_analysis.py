@@ -6,6 +6,7 @@ from typing import cast
 import pandas as pd
 
 from analysis.agreement import LEVELS, Analysis, Level, Options, Scale, analyse
+from analysis.domain.scorer_versions import scorer_correlations
 from analysis.report.planning import scorer_truths
 from experiments.domain.ratings import ratings_frame
 from experiments.models import Question, Role, Study
@@ -18,6 +19,8 @@ def labelled_ratings(study: Study) -> pd.DataFrame:
     groups = ratings["group"].map(lambda name: labels.get(name, name))
     order = dict.fromkeys([*labels.values(), *groups.unique()])
     ratings["group"] = pd.Categorical(groups, list(order))
+    # Imported ratings without times are numbered by their rows, which says nothing about drift.
+    ratings["position"] = ratings["position"].where(ratings["answered_at"].notna())
     places = {key: at for at, key in enumerate(study.questions.values_list("key", flat=True))}
     return ratings.sort_values(
         "question", kind="stable", key=lambda keys: keys.map(places).astype(float)
@@ -55,6 +58,6 @@ def scorers(study: Study, analysis: Analysis) -> dict[str, dict[str, float]]:
     labels = {group.name: str(group) for group in study.groups.all()}
     return {
         question: scorer_truths(model, found.r, labels.get(found.group, found.group))
-        for question, found in {}.items()
+        for question, found in scorer_correlations(study, analysis.options.level).items()
         if (model := analysis.models.get(question))
     }

@@ -109,12 +109,14 @@ class MeasuredPlanForm(PlanForm):
 
     def __init__(self, study: Study, given: dict[str, Any]) -> None:
         super().__init__()
-        self.study, self.groups = study, list(study.groups.all())
+        self.study = study
         self.measured = {
             (question["question"], level["level"]): question
             for level in stored(study, MODELS).get("levels", [])
             for question in level["questions"]
         }
+        known = {g["name"] for one in self.measured.values() for g in one["model"]["groups"]}
+        self.groups = [group for group in study.groups.all() if str(group) in known]
         for at, (name, label) in enumerate((("question", "Question"), ("level", "Unit"))):
             values = list(dict.fromkeys(key[at] for key in self.measured))
             self.fields[name] = forms.ChoiceField(

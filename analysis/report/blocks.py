@@ -9,7 +9,10 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Text:
-    """A paragraph. Its `role` is "lead" (the answer), "body", "note" or "warning"."""
+    """A paragraph. Its `role` is "lead" (the answer), "body", "note" or "warning".
+
+    A "headline" is one of several answers, each of which begins with its subject and a colon.
+    """
 
     text: str
     role: str = "body"

@@ -19,7 +19,7 @@ p { max-width: 48rem; }
 .hint, figcaption, .caption { font-size: .875rem; opacity: .8; }
 .notice { padding: .5rem 1rem; border-left: 4px solid #b07800; background: #b0780018; }
 .charts { display: flex; flex-wrap: wrap; gap: 1.5rem; margin: 1rem 0; }
-figure { flex: 0 1 30rem; margin: 0; break-inside: avoid; }
+figure { flex: 0 1 26rem; margin: 0; break-inside: avoid; }
 svg { max-width: 100%; height: auto; }
 .scroll { overflow-x: auto; margin-bottom: 1.5rem; }
 summary { cursor: pointer; margin: .5rem 0; }
@@ -58,12 +58,15 @@ def report_html(title: str, sections: Sequence[Section]) -> str:
 
 
 def _block(block: Block, audio: AudioAddress | None) -> str:
+    if isinstance(block, Text) and block.role == "headline":
+        subject, _, answer = escape(block.text).partition(": ")
+        return f"<p><strong>{subject}:</strong> {answer}</p>"
     if isinstance(block, Text):
         return f'<p class="{_TEXT_CLASSES[block.role]}">{escape(block.text)}</p>'
     caption = escape(block.caption)
     if isinstance(block, Chart):
         name = escape(block.name)
-        return f'<figure data-chart="{name}">{block.svg}<figcaption>{caption}</figcaption></figure>'
+        return f'<figure data-chart="{name}"><figcaption>{caption}</figcaption>{block.svg}</figure>'
     table = (
         f'<div class="scroll" tabindex="0" role="group" aria-label="{caption}">'
         f"{_table(block, audio)}</div>"

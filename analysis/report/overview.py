@@ -14,7 +14,7 @@ _MOST_CATEGORIES = 15
 
 
 def headlines(analysis: Analysis) -> Section:
-    blocks: list[Block] = [Text(headline(analysis, q), "lead") for q in analysis.questions]
+    blocks: list[Block] = [Text(headline(analysis, q), "headline") for q in analysis.questions]
     note = (
         "Reliability is the correlation of the present scores with a group's ground truth: the "
         "mean of endlessly many such raters. Brackets hold 95% intervals for other speakers and "
@@ -41,7 +41,8 @@ def distributions(analysis: Analysis) -> Section:
 def _boxes(analysis: Analysis, question: str) -> Chart:
     level, points = analysis.options.level, analysis.options.points.get(question)
     boxes = [
-        Box(result.group, result.scores[level]["raw"].tolist()) for result in analysis.of(question)
+        Box(result.group, result.scores[level]["raw"].tolist(), result.group)
+        for result in analysis.of(question)
     ]
     axis = Axis(question, min(points), max(points)) if points else Axis(question)
     caption = f"{question}: raw mean scores per {level}"

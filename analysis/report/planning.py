@@ -33,15 +33,19 @@ def curves(
     question: str, model: Model, level: str, target: float, scorer: Mapping[str, float]
 ) -> list[Chart]:
     """A chart per ground truth. `scorer` holds a scorer's correlation with each."""
+    marks = ", with 95% bands and a point for the present ratings" * _measured(model)
     return [
         Chart(
             file_stem("forecast", question, truth),
-            f"Correlation with the ground truth of {truth}, per {level}, with 95% bands. "
-            "Points mark the present ratings.",
+            f"Against the ground truth of {truth}, per {level}{marks}",
             _curve_chart(model, truth, target, scorer.get(truth)),
         )
         for truth in model.names
     ]
+
+
+def _measured(model: Model) -> bool:
+    return all(group.ratings for group in model.groups)
 
 
 def _sources(model: Model, truth: str) -> list[str]:
@@ -84,9 +88,10 @@ def needs(question: str, model: Model, level: str, target: float) -> Table:
         ]
         for group in model.names
     ]
+    caption = f"How often each stimulus must be rated to reach {target:g} per {level}"
     return Table(
         file_stem("needed", question),
-        f"Ratings per stimulus needed for {target:g} per {level}, with the band's range",
+        caption + ", with the range that the band allows" * _measured(model),
         ["Raters from", *(f"Ground truth of {truth}" for truth in model.names)],
         rows,
     )
@@ -108,7 +113,7 @@ def across_groups(question: str, model: Model, level: str) -> list[Block]:
         for link in model.links
         if link.e.reason
     ]
-    if len(rows) > 1 and model.linked(*model.names):
+    if len(rows) > 1 and _measured(model) and model.linked(*model.names):
         now = {group.name: group.ratings for group in model.groups}
         pooled = [
             [label, *(figure(model.pooled(now, truth, way), 3) for truth in model.names)]
@@ -148,11 +153,11 @@ def mix_in_words(mix: Mix | None, target: float, truths: list[str]) -> str:
     aim = f"{target:g} with the ground truth{'s' * (len(truths) > 1)} of {listed(truths)}"
     if mix is None:
         return f"No mix of the priced groups is known to reach {aim}."
-    parts = listed([f"{count:,} from {group}" for group, count in mix.ratings.items()])
-    pooling = {"ratings": "all ratings", "groups": "the group means"}[mix.pooling]
+    parts = listed([f"{counted(n, 'rating')} from {group}" for group, n in mix.ratings.items()])
+    pooling = {"ratings": "their mean", "groups": "the mean of the group means"}[mix.pooling]
     return (
-        f"The cheapest way to {aim} costs {mix.cost:,.2f}. The ratings per stimulus are {parts}, "
-        f"and the mean of {pooling} then reaches {number(mix.correlation, 3)}."
+        f"The cheapest way to {aim} is {parts} per stimulus. That costs {mix.cost:,.2f}, "
+        f"and {pooling} reaches {number(mix.correlation, 3)}."
     )
 
 

@@ -70,30 +70,35 @@ def needed(need: Need) -> str:
 
 def headline(analysis: Analysis, question: str) -> str:
     """How reliable the scores are now, and how many raters are still needed."""
-    results, target = analysis.of(question), analysis.options.target
-    several = len({result.group for result in analysis.results}) > 1
-    named = several or results[0].group.endswith("(simulated)")
-    clauses = [
-        (f"for {result.group}, " if named else "") + _standing(result, target) for result in results
+    results = analysis.of(question)
+    groups = {result.group for result in analysis.results}
+    named = len(groups) > 1 or results[0].group.endswith("(simulated)")
+    nominal = results[0].nominal
+    figures = {
+        f" for {r.group}" * named: r.coefficients["alpha"] if nominal else r.forecast.reliability
+        for r in results
+    }
+    subject = "alpha" if nominal else "reliability"
+    known = [figure(one, 3) + group for group, one in figures.items() if not one.reason]
+    clauses = [f"{subject} is {listed(known)}"] if known else []
+    if known and not nominal:
+        clauses.append(_outlook(results, analysis.options.target, named))
+    clauses += [
+        f"{subject} is not known{group}, since {one.reason}"
+        for group, one in figures.items()
+        if one.reason
     ]
     return f"{question}, per {results[0].units.level}: {'; '.join(clauses)}."
 
 
-def _standing(result: Result, target: float) -> str:
-    if result.nominal:
-        alpha = result.coefficients["alpha"]
-        if alpha.reason:
-            return f"agreement is not known yet, since {alpha.reason}"
-        return f"the choices agree at alpha {figure(alpha)}"
-    forecast = result.forecast
-    if forecast.reliability.reason:
-        return f"reliability is not known yet, since {forecast.reliability.reason}"
-    now = f"reliability is {figure(forecast.reliability, 3)}"
-    if forecast.more_raters is None:
-        return f"{now}, and no number of raters would reach {target:g}"
-    if forecast.more_raters == 0:
-        return f"{now}, so no more raters are needed for {target:g}"
-    raters = counted(forecast.more_raters, "more rater")
-    if unrated := result.counts.unrated_stimuli:
-        now += f" with {counted(unrated, 'stimulus')} still unrated"
-    return f"{now}, and {target:g} needs about {raters}"
+def _outlook(results: list[Result], target: float, named: bool) -> str:
+    wanted = []
+    for result in (result for result in results if result.forecast.need):
+        more, unrated = result.forecast.more_raters, result.counts.unrated_stimuli
+        amount = "over a million raters" if more is None else f"about {counted(more, 'more rater')}"
+        if more != 0:
+            rest = f" ({counted(unrated, 'stimulus')} still unrated)" * bool(unrated)
+            wanted.append(amount + f" from {result.group}" * named + rest)
+    if not wanted:
+        return f"no more raters are needed for {target:g}"
+    return f"reaching {target:g} needs {listed(wanted)}"

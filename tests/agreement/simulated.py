@@ -41,12 +41,16 @@ class World:
         scores = self.scores(rng, int(speakers), sentences, raters, evenly)
         scores = scores.reshape(-1, sentences, raters).mean(axis=1)
         icc = 1 - scores.var(axis=1, ddof=1).mean() / scores.var()
-        alpha = icc
+        found = {"alpha": icc, "icc_2_1": icc}
         if self.five_points and sentences == 1:
             counts = np.stack([(scores == point).sum(axis=1) for point in range(1, 6)], axis=1)
-            alpha = krippendorff.alpha(value_counts=counts, level_of_measurement="ordinal")
+            found["alpha"] = krippendorff.alpha(value_counts=counts, level_of_measurement="ordinal")
+            found["kappa"] = krippendorff.alpha(value_counts=counts, level_of_measurement="nominal")
+            # Gwet's quadratic weights on five points sum to 18.75.
+            chance = 18.75 / 20 * (1 - np.square(counts.sum(axis=0) / counts.sum()).sum())
+            found["ac2"] = 1 - scores.var(axis=1, ddof=1).mean() / 8 / (1 - chance)
         c = (np.corrcoef(scores.T).sum() - raters) / (raters * (raters - 1))
-        return {"c": c, "alpha": alpha, "icc_2_1": icc}
+        return found | {"c": c}
 
 
 def long(scores, sentences=1, **columns):

@@ -13,14 +13,13 @@ function save(chart, name) {
 function addButtons() {
   for (const figure of document.querySelectorAll("figure[data-chart]")) {
     const chart = figure.querySelector("svg");
-    const caption = figure.querySelector("figcaption");
-    if (!chart || !caption || caption.querySelector("button")) continue;
+    if (!chart || figure.querySelector("button")) continue;
     const button = document.createElement("button");
     button.type = "button";
     button.className = "link";
     button.textContent = "Download SVG";
     button.addEventListener("click", () => save(chart, figure.getAttribute("data-chart") ?? ""));
-    caption.append(button);
+    figure.append(button);
   }
 }
 
