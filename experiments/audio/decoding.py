@@ -91,17 +91,16 @@ def _decode_with_ffmpeg(file: IO[bytes]) -> Sound:
 
 def _join(blocks: Iterable[Samples], rate: int) -> Sound:
     """Count while decoding, because a header may understate the length."""
-    kept, frames = [], 0
+    kept, frames = bytearray(), 0  # grows in place, where joining arrays would double the memory
     for block in blocks:
         frames += len(block)
         _check_size(frames, block.shape[1], rate)
-        kept.append(block)
+        if not np.isfinite(block).all():
+            raise InputError("The recording has samples that are not numbers. Export it again.")
+        kept += block.tobytes()
     if not frames:
         raise InputError("The recording has no samples. Record or export it again.")
-    samples = kept[0] if len(kept) == 1 else np.concatenate(kept)
-    if not np.isfinite(samples).all():
-        raise InputError("The recording has samples that are not numbers. Export it again.")
-    return Sound(samples, rate)
+    return Sound(np.frombuffer(kept, np.float32).reshape(frames, -1), rate)
 
 
 def _check_size(frames: int, channels: int, rate: int) -> None:

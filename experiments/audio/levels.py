@@ -15,6 +15,8 @@ SILENCE = 10 ** (-60 / 20)
 FULL_SCALE = 0.98
 CLIPPED_SHARE = 1e-4
 GATING_BLOCK_SECONDS = 0.4
+ABSOLUTE_GATE = 10 ** (-70 / 10)
+RELATIVE_GATE = 10 ** (-10 / 10)
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,8 @@ def matching_gain(loudness: float, peak: float) -> float:
 
 def measure_levels(sound: Sound) -> Levels:
     """Measure a mono or stereo sound."""
-    high, low = sound.samples.max(axis=0), sound.samples.min(axis=0)
-    peak = float(max(high.max(), -low.min()))
-    swing = float((high / 2 - low / 2).max())
+    peak = sound.peak
+    swing = max(float(channel.max() / 2 - channel.min() / 2) for channel in sound.samples.T)
     return Levels(
         peak=peak,
         loudness=_loudness(sound, swing) if swing >= SILENCE else None,
@@ -62,20 +63,25 @@ def _loudness(sound: Sound, swing: float) -> float | None:
     """ITU-R BS.1770 loudness per channel, since a mono file is played to both ears too."""
     import pyloudnorm
 
-    # Measured at full scale, so that the standard's absolute gate spares quiet recordings.
-    samples = (sound.samples - sound.samples.mean(axis=0)) / swing
-    repeats = math.ceil((GATING_BLOCK_SECONDS * sound.rate + 1) / sound.frames)
-    if repeats > 1:
-        samples = np.tile(samples, (repeats, 1))
-    loudness = float(pyloudnorm.Meter(sound.rate).integrated_loudness(samples))
-    if not math.isfinite(loudness):
+    meter, blocks = pyloudnorm.Meter(sound.rate), []
+    for piece in sound.pieces():
+        repeats = math.ceil((GATING_BLOCK_SECONDS * sound.rate + 1) / len(piece))
+        # Measured at full scale, so that the standard's absolute gate spares quiet recordings.
+        meter.integrated_loudness(np.tile((piece - piece.mean(axis=0)) / swing, (repeats, 1)))
+        blocks += meter.blockwise_loudness
+    power = 10 ** (np.array(blocks) / 10)
+    power = power[power > ABSOLUTE_GATE]
+    if not power.size:
         return None
-    return loudness + 20 * math.log10(swing) - 10 * math.log10(sound.channels)
+    gated = power[power > RELATIVE_GATE * power.mean()].mean()
+    return 10 * math.log10(gated / sound.channels) + 20 * math.log10(swing)
 
 
 def _clipped_share(sound: Sound) -> float:
     """Samples in flat runs at full scale, or beyond it, where lossy coding puts such runs."""
-    size = np.abs(sound.samples)
-    middle = size[1:-1]
-    flat = (middle >= FULL_SCALE) & (middle == size[:-2]) & (middle == size[2:])
-    return int(np.count_nonzero(flat | (middle > 1))) / size.size
+    count = 0
+    for size in map(np.abs, sound.pieces()):
+        middle = size[1:-1]
+        flat = (middle >= FULL_SCALE) & (middle == size[:-2]) & (middle == size[2:])
+        count += int(np.count_nonzero(flat | (middle > 1)))
+    return count / sound.samples.size

@@ -29,19 +29,20 @@ def prepare_playback(sound: Sound) -> Playback:
     sound = sound.at_most_stereo()
     levels = measure_levels(sound)
     sound = sound.resampled(next((rate for rate in RATES if rate >= sound.rate), RATES[-1]))
-    peak = float(np.abs(sound.samples).max(initial=SMALLEST_STEP))
+    peak = max(sound.peak, SMALLEST_STEP)
     unclipped_db = min(0.0, -20 * math.log10(peak))
     gain_db = unclipped_db if levels.loudness is None else matching_gain(levels.loudness, peak)
-    plain, levelled = (
-        encode_flac(Sound(sound.samples * np.float32(10 ** (db / 20)), sound.rate))
-        for db in (unclipped_db, gain_db)
-    )
-    return Playback(plain, levelled, levels, gain_db)
+    return Playback(encode_flac(sound, unclipped_db), encode_flac(sound, gain_db), levels, gain_db)
 
 
-def encode_flac(sound: Sound) -> bytes:
-    """Samples that came from a 16-bit file keep their exact values."""
-    whole = np.clip(np.rint(sound.samples / SMALLEST_STEP), -32768, 32767).astype(np.int16)
-    buffer = io.BytesIO()
-    soundfile.write(buffer, whole, sound.rate, format="FLAC", subtype="PCM_16")
+def encode_flac(sound: Sound, gain_db: float = 0) -> bytes:
+    """Without gain, samples that came from a 16-bit file keep their exact values."""
+    factor, buffer = np.float32(10 ** (gain_db / 20)), io.BytesIO()
+    with soundfile.SoundFile(
+        buffer, "w", sound.rate, sound.channels, "PCM_16", format="FLAC"
+    ) as flac:
+        for piece in sound.pieces():
+            flac.write(
+                np.clip(np.rint(piece * factor / SMALLEST_STEP), -32768, 32767).astype(np.int16)
+            )
     return buffer.getvalue()

@@ -29,6 +29,14 @@ class Sound:
         """In seconds."""
         return self.frames / self.rate
 
+    @property
+    def peak(self) -> float:
+        return float(max(self.samples.max(initial=0), -self.samples.min(initial=0)))
+
+    def pieces(self) -> list[Samples]:
+        """Views of about a minute each, so that work on a long sound needs little memory."""
+        return np.array_split(self.samples, max(1, round(self.duration / 60)))
+
     def mono(self, rate: int | None = None) -> Samples:
         """The mean of the channels as a flat array, at `rate` if one is given."""
         mixed = self.samples if self.channels == 1 else self.samples.mean(axis=1, keepdims=True)

@@ -1,6 +1,8 @@
 """Tables of ratings: long (a row per score) or wide (a column per question)."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -17,10 +19,12 @@ from experiments.tables.names import KNOWN, simplify
 from experiments.tables.problems import Problem, quoted, raise_if_blocked
 from experiments.tables.reading import Source, Table, read_table
 from experiments.tables.values import (
+    MISSING,
     Reader,
     read_counts,
     read_flags,
     read_names,
+    read_number,
     read_scores,
     read_times,
 )
@@ -95,9 +99,8 @@ def parse_ratings(
         frame = _lengthen(table, columns, headings)
     frame, found = _with_scores(table, frame, labels)
     problems += found + empty_cells(table.name, frame, [*REQUIRED, "question"])
-    for field in READERS.keys() & set(frame.columns):
-        frame[field], found = READERS[field](table, frame[field])
-        problems += found
+    frame, found = _with_values(table, frame, columns)
+    problems += found
     if frame.empty and not any(problem.blocks for problem in problems):
         problems.append(Problem("row", table.name, None, "It has no scores.", "Add some."))
     present = [field for field in fields if field in frame]
@@ -135,8 +138,25 @@ def _question_columns(
 
 
 def _is_mostly_numbers(cells: "pd.Series[str]") -> bool:
-    numbers, unclear = read_scores(cells)
-    return bool(np.isfinite(numbers).sum() >= max(unclear.sum(), 1))
+    counts = cells.value_counts()
+    given = counts[[str(cell).casefold() not in MISSING for cell in counts.index]]
+    numbers = given[[math.isfinite(read_number(str(cell))) for cell in given.index]]
+    return bool(2 * numbers.sum() >= max(given.sum(), 1))
+
+
+def _with_values(
+    table: Table, frame: pd.DataFrame, columns: ColumnMapping
+) -> tuple[pd.DataFrame, list[Problem]]:
+    """A `position` may be a syllable's, so a detail that makes no sense is only left out."""
+    problems = []
+    for field in [field for field in READERS if field in frame]:
+        frame[field], found = READERS[field](table, frame[field])
+        if found and field in DETAIL_FIELDS:
+            del frame[field]
+            remedy = f"The column “{columns[field]}” is left out."
+            found = [replace(found[0], kind="unread", remedy=remedy, blocks=False)]
+        problems += found
+    return frame, problems
 
 
 def _lengthen(table: Table, columns: ColumnMapping, headings: list[str]) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """Read CSV, TSV and workbooks into cells of text, keeping the rows' numbers."""
 
+import csv
 import io
 import os
 import re
@@ -7,6 +8,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -27,6 +29,7 @@ MAX_COLUMNS = 1_000
 MAX_CELLS = 100_000_000
 HEADER_WITHIN = 50
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+UNCLOSED = "A quotation mark is not closed. Close it, or save the table as XLSX."
 _EDGES = re.compile(r"\A[\s\u200b\ufeff]+|(?<![\s\u200b\ufeff])[\s\u200b\ufeff]+\Z")
 
 
@@ -78,16 +81,32 @@ def _split_text(data: bytes, name: str) -> pd.DataFrame:
     if encoding is None:
         raise InputError(f"{name}: This is not a table. Save it as CSV, TSV or XLSX.")
     try:
-        start = data[:16_384].decode(encoding, "ignore")
-        if "\0" in data.decode(encoding):
+        text = data.decode(encoding)
+        if "\0" in text:
             raise UnicodeError
-        dialect = clevercsv.Detector().detect(start, delimiters=[",", ";", "\t"])
-        separator = (dialect and dialect.delimiter) or ","
-        width = 1 + max((line.count(separator) for line in start.splitlines()), default=0)
-        check_size(max(data.count(b"\n"), data.count(b"\r")), 1, name)
-        return _parse(data, encoding, separator, width, name)
     except UnicodeError:
         raise InputError(f"{name}: Its text encoding is unclear. Save it as UTF-8.") from None
+    lines = 1 + max(text.count("\n"), text.count("\r"))
+    check_size(lines, 1, name)
+    dialect = clevercsv.Detector().detect(text[:16_384], delimiters=[",", ";", "\t"])
+    separator = (dialect and dialect.delimiter) or ","
+    first_rows = csv.reader(io.StringIO(text[:100_000], newline=""), delimiter=separator)
+    width = max(map(len, islice(first_rows, 1000)), default=0) or 1
+    frame = _parse(data, encoding, separator, width, name)
+    if len(frame) < lines - 1:
+        _check_quotes(text, separator, name)
+    return frame
+
+
+def _check_quotes(text: str, separator: str, name: str) -> None:
+    """Where cells span lines, make sure that no stray quotation mark has swallowed rows."""
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True)
+    read = 0
+    try:
+        for _ in rows:
+            read += 1
+    except csv.Error:
+        raise InputError(f"{name}, row {read + 1}: {UNCLOSED}") from None
 
 
 def _parse(data: bytes, encoding: str, separator: str, width: int, name: str) -> pd.DataFrame:
@@ -109,9 +128,7 @@ def _parse(data: bytes, encoding: str, separator: str, width: int, name: str) ->
             return _parse(data, encoding, separator, max(int(wider[2]), width * 3 // 2), name)
         opened = re.search(r"starting at row (\d+)", str(error))
         place = f"{name}, row {int(opened[1]) + 1}" if opened else name
-        raise InputError(
-            f"{place}: A quotation mark is never closed. Close it, or save the table as XLSX."
-        ) from None
+        raise InputError(f"{place}: {UNCLOSED}") from None
     check_size(len(frame), width, name)
     return frame
 

@@ -58,25 +58,26 @@ def read_flags(table: Table, cells: "pd.Series[str]") -> Column:
     words = cells.unique()
     unclear = cells.isin([word for word in words if word.casefold() not in YES | NO])
     flags = cells.isin([word for word in words if word.casefold() in YES])
-    return flags, _unclear(table, cells[unclear], "Write TRUE or FALSE")
+    return flags, _unclear(table, cells[unclear], "TRUE or FALSE")
 
 
 def read_counts(table: Table, cells: "pd.Series[str]") -> Column:
     """Rounded, and NaN where missing."""
     numbers, unclear = read_scores(cells)
     unclear = unclear | (numbers < 0) | (numbers >= 2**30)
-    counts = pd.Series(np.where(unclear, np.nan, numbers.round()), cells.index)
-    return counts, _unclear(table, cells[unclear], "Write a whole number from 0")
+    counts = pd.Series(numbers.round(), cells.index)
+    return counts, _unclear(table, cells[unclear], "a whole number from 0")
 
 
 def read_times(table: Table, cells: "pd.Series[str]") -> Column:
     times = pd.to_datetime(cells, utc=True, format="ISO8601", errors="coerce")
     unclear = (times.isna() | (times.dt.year < 1900)) & ~cells.isin(["", "NA"])
-    return times, _unclear(table, cells[unclear], "Write it like 2025-03-31T14:05:00Z")
+    return times, _unclear(table, cells[unclear], "a time like 2025-03-31T14:05:00Z")
 
 
-def _unclear(table: Table, cells: "pd.Series[str]", remedy: str) -> list[Problem]:
+def _unclear(table: Table, cells: "pd.Series[str]", wanted: str) -> list[Problem]:
     causes = (
-        (row, f"{quoted(cell)} under “{cells.name}” is unclear.") for row, cell in cells.items()
+        (row, f"{quoted(cell)} under “{cells.name}” is not {wanted}.")
+        for row, cell in cells.items()
     )
-    return row_problems(table.name, causes, f"{remedy}, or remove the column.")
+    return row_problems(table.name, causes, "Correct it, or remove the column.")

@@ -2,6 +2,7 @@ import contextlib
 import io
 
 import numpy as np
+import pyloudnorm
 import pytest
 import soundfile
 
@@ -97,6 +98,13 @@ def test_matched_clips_reach_each_ear_at_the_target(amplitude, seconds, channels
     samples = np.tile(tone(997, seconds, 48_000, amplitude)[:, None], channels)
     played = read_audio(prepare_playback(sound(samples, 48_000)).levelled).samples[:, 0]
     assert 10 * np.log10(np.mean(played**2)) == pytest.approx(TARGET_LUFS, abs=0.2)
+
+
+def test_a_long_recording_has_the_loudness_that_one_pass_over_it_gives():
+    envelope = np.repeat([1, 0.3, 0.01, 0, 0.6], 30 * 8000)
+    samples = tone(500, 150, 8000, 0.9) * envelope
+    whole = pyloudnorm.Meter(8000).integrated_loudness(samples)
+    assert measure_levels(sound(samples, 8000)).loudness == pytest.approx(whole, abs=0.02)
 
 
 def test_matching_stops_short_of_clipping():

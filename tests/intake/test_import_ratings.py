@@ -84,3 +84,11 @@ def test_a_second_judgement_can_be_added_later(bare):
     import_ratings(bare, LONG + "a,1,q,2\n")
     import_ratings(bare, "rater,stimulus,q,repeat\na,1,3,1\n")
     assert stored(bare, "score", "repeat") == [[2, 0], [3, 1]]
+
+
+def test_repeats_may_count_from_one_and_a_position_may_mean_something_else(bare):
+    table = "rater,stimulus,q,repeat,position\na,1,2,1,initial\na,1,3,2,initial\n"
+    (warning,) = import_ratings(bare, table).problems
+    assert "“position” is left out" in warning.remedy
+    assert import_ratings(bare, table).answers.empty
+    assert stored(bare, "score", "repeat", "position") == [[2, 0, 1], [3, 1, 2]]

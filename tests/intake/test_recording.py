@@ -1,15 +1,19 @@
 import re
 
+import numpy as np
 import pytest
 
+from analysis.domain.scorer_settings import EVALUATE, LISTEN, PLAN, configure, setup_of
+from experiments.domain.job_runs import run_owed_jobs
 from experiments.domain.recording.groups import save_speaker_group
 from experiments.errors import InputError
 from experiments.models import Answer
 from experiments.models.recordings import Session, SpeakerGroup
-from tests.factories import add_stimulus
+from tests.factories import add_rater, add_stimulus
 from tests.intake.imports import stored_files
 from tests.intake.sounds import encoded, tone
 from tests.raters import Visitor, open_study
+from tests.scoring.speech import TEXTS, clips, say, simulated_score
 
 
 @pytest.fixture
@@ -108,3 +112,31 @@ def test_the_experimenter_sets_prompts_by_page_and_by_api(signed_in, api, study)
     assert group["link"].encode() in signed_in.get(f"/studies/{study.id}/stimuli/record/").content
     assert api.post(url, {"name": "none", "prompts": []}, format="json").status_code == 400
     assert api.delete(f"{url}{group['id']}/").status_code == 204
+
+
+def test_a_speaker_sees_scores_with_intervals_only_where_allowed(client, speakers, study):
+    study.questions.exclude(key="accent").delete()
+    configure(study, use_whisper=False)
+    random = np.random.default_rng(0)
+    heard = {add_stimulus(study, c.code, c.speaker, c.samples, text=c.text): c for c in clips(8)}
+    for rater in ("first", "second"):
+        add_rater(
+            study.groups.get(), rater, {s: simulated_score(c, random) for s, c in heard.items()}
+        )
+    save_speaker_group(speakers, {"prompts": [TEXTS[1]]})
+    url = enrol(client, speakers)
+    run_owed_jobs(PLAN, LISTEN, EVALUATE)
+    assert study.scorers.exists(), setup_of(study).obstacle
+    send(client, url, 0, say(TEXTS[1], 225))
+    assert client.get(f"{url}scores/").status_code == 404
+
+    save_speaker_group(speakers, {"show_scores": True})
+    assert f"{url}scores/" in client.get(url).content.decode()
+    assert client.get(f"{url}scores/").status_code == 202
+    run_owed_jobs(PLAN, LISTEN)
+    shown = client.get(f"{url}scores/").content.decode()
+    score, low, high = map(
+        float, re.search(r"(\d\.\d)<.*between (\S+) and (\S+)\)", shown, re.S).groups()
+    )
+    assert low <= score <= high > low
+    assert "Lower is better" in shown

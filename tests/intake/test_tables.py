@@ -106,11 +106,12 @@ def test_every_bad_row_is_reported():
         (b"rater,stimulus,question,score\n", "no scores"),
         (b"rater,stimulus,score,Score\na,b,1,2\n", "row 1: Two columns"),
         (b'rater,stimulus,score\na,b,1\na,"c,1\na,d,2\n', "row 3: A quotation mark"),
+        (b'rater,stimulus,score,note\na,b,1,"hm\na,c,1,\na,d,2,"so"\n', "row 2: A quotation mark"),
         (b"PK\x03\x04 and nothing else", "damaged"),
         (b"a," * 2000, "1,000 columns"),
         (b"a,b\n" + b"\n" * 5_000_001, "5,000,000 rows"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_unusable_tables_get_a_message(data, message):
     with pytest.raises(InputError, match=message):

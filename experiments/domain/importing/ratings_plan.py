@@ -80,7 +80,7 @@ def plan_ratings(
         problems += found
     frame["group"], found = _match_groups(study, frame, group, name)
     problems += found
-    frame["repeat"], found = _number_repeats(frame, name)
+    frame["repeat"], found = _number_repeats(study, frame, name)
     problems += found
     new, found = _not_yet_stored(study, frame, name)
     plan = RatingsPlan(new, problems + found, {q.key: q for q in questions.values()})
@@ -166,7 +166,9 @@ def _match_groups(
     return frame["rater"].map(groups), row_problems(name, causes, remedy)
 
 
-def _number_repeats(frame: pd.DataFrame, name: str) -> tuple["pd.Series[Any]", list[Problem]]:
+def _number_repeats(
+    study: Study, frame: pd.DataFrame, name: str
+) -> tuple["pd.Series[Any]", list[Problem]]:
     in_order = frame.groupby(["rater", "stimulus", "question"], sort=False).cumcount()
     if "repeat" not in frame:
         return in_order, []
@@ -174,10 +176,11 @@ def _number_repeats(frame: pd.DataFrame, name: str) -> tuple["pd.Series[Any]", l
     twice = frame.assign(repeat=repeats).duplicated(ANSWER)
     causes = ((row, "An earlier row is the same judgement.") for row in frame.index[twice].unique())
     problems = row_problems(name, causes, "Delete one, or number their “repeat” 0 and 1.")
-    if 0 not in set(repeats.unique()):
-        cause = "No row has “repeat” 0, so none counts as a first judgement."
-        remedy = "Unless the first judgements are in the study already, number repeats from 0."
-        problems.append(Problem("unread", name, None, cause, remedy, blocks=False))
+    if repeats.min() == 1 and repeats.max() > 1:
+        repeats -= 1  # numbered from 1
+    if repeats.min() > 0 and not study.raters.filter(code=frame["rater"].iloc[0]).exists():
+        cause = "No row has “repeat” 0, so none would count as a first judgement."
+        problems.append(Problem("row", name, None, cause, "Number the judgements from 0."))
     return repeats.astype("int64"), problems
 
 
