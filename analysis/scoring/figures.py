@@ -12,6 +12,8 @@ from analysis.scoring.features import Codes, Floats
 from analysis.scoring.folds import speaker_means, speaker_sums
 from analysis.scoring.targets import Target
 
+CHANCE = 0.1
+"""What the lower end of r must pass. With 0, up to 7% of shuffled targets would."""
 LEAST_GAIN = 0.02
 
 
@@ -64,8 +66,8 @@ def measure(predicted: Predictions, target: Target, speakers: Codes) -> Figures 
 def shortcoming(figures: Figures | None, baseline: Figures | None) -> str:
     """Why a model's scores should not be given out, or nothing if it has proved itself."""
     numbers = figures.r.numbers() if figures else None
-    if numbers is None or numbers[1] <= 0:
-        return "on unseen speakers it does no better than chance"
+    if numbers is None or numbers[1] <= CHANCE:
+        return "on unseen speakers it is not clearly better than chance"
     if baseline and numbers[0] < (baseline.r.value or 0) + LEAST_GAIN:
         return "on unseen speakers it does no better than the recordings' duration alone"
     return ""

@@ -52,9 +52,9 @@ def read_material(
     stimuli = table.drop(columns=["file", "path", "text", "role", "expected"])
     if "speaker" in ratings:
         named = ratings.drop_duplicates("stimulus").set_index("stimulus")["speaker"]
-        known_speakers = named.astype(str).reindex(stimuli.index).fillna("")
+        known_speakers = named.fillna("").astype(str).reindex(stimuli.index, fill_value="")
         stimuli["speaker"] = stimuli["speaker"].mask(stimuli["speaker"] == "", known_speakers)
-    stimuli["cefr"] = stimuli["speaker"].map(file.cefr).fillna("")
+    stimuli["cefr"] = [file.cefr.get(speaker, "") for speaker in stimuli["speaker"]]
     nameless = int((stimuli["speaker"] == "").sum())
     if nameless == len(stimuli):
         raise InputError(

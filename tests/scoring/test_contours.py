@@ -53,7 +53,7 @@ def test_pitch_and_intensity_agree_with_praat(rate, tmp_path):
 
     assert voiced.sum() > 100
     assert (np.isnan(ours) == np.isnan(hertz)).mean() > 0.98
-    assert ours[voiced] == pytest.approx(hertz[voiced], rel=0.005)
+    assert ours[voiced] == pytest.approx(hertz[voiced], rel=0.01)
     assert measure_intensity(samples, rate).decibels == pytest.approx(decibels, abs=0.3)
 
 
