@@ -4,6 +4,8 @@ import argparse
 import os
 import sys
 from importlib import import_module
+from io import TextIOWrapper
+from typing import cast
 
 from experiments.errors import InputError
 
@@ -19,6 +21,10 @@ COMMANDS = {
     "convert": ("convert", "Convert an annotation file to another format"),
     "compare": ("compare", "Compare two folders of transcriptions"),
     "scorer": ("scorer", "Train an automatic scorer, or score recordings with one"),
+    "check": ("check", "Say what is wrong with this site's set-up"),
+    "backup": ("backup", "Copy the whole site, running or not, into one file"),
+    "restore": ("restore", "Bring a backup back into an empty site"),
+    "migrate": ("migrate", "Only bring the database up to date"),
     "web": ("web", "Run only the web server"),
     "worker": ("worker", "Run only a background worker"),
     "dispatch": ("dispatch", "Run only the dispatcher, which hands jobs to Celery"),
@@ -38,6 +44,8 @@ def parse(argv: list[str]) -> argparse.Namespace:
 
 
 def main() -> None:
+    # Results hold phonetic symbols and any script, whatever the terminal or pipe expects.
+    cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="backslashreplace")
     args = parse(sys.argv[1:])
     try:
         args.run(args)

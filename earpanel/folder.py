@@ -39,3 +39,10 @@ def local_address() -> str:
 
 def remember_address(address: str) -> None:
     (data_folder() / "address").write_text(address)
+
+
+def replace_secret(secret: str) -> None:
+    draft = data_folder() / "secret.new"
+    draft.touch(mode=0o600)
+    draft.write_text(secret)
+    draft.replace(data_folder() / "secret")

@@ -1,5 +1,6 @@
 """Django settings, all taken from the environment. docs/administrators.md lists the variables."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -34,6 +35,9 @@ if _site.scheme == "https":
     SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+elif _site.hostname in ("127.0.0.1", "localhost"):
+    # These ask for HTTPS, which a site that never leaves its machine has no use for.
+    SILENCED_SYSTEM_CHECKS = [f"security.W{number:03}" for number in (4, 8, 12, 16)]
 
 INSTALLED_APPS = [
     "experiments",
@@ -94,6 +98,8 @@ if _database["ENGINE"].endswith("sqlite3"):
             "PRAGMA secure_delete=ON"
         ),
     }
+else:
+    _database["OPTIONS"] = {"connect_timeout": 10, **_database.get("OPTIONS", {})}
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -101,6 +107,14 @@ STORAGES = {
     "default": {"BACKEND": "earpanel.storage.DurableStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if _bucket := env.str("EARPANEL_S3_BUCKET", ""):
+    if not find_spec("storages"):
+        raise ImproperlyConfigured("EARPANEL_S3_BUCKET needs Earpanel installed with its s3 extra.")
+    STORAGES["default"] = {"BACKEND": "storages.backends.s3.S3Storage"}
+    AWS_STORAGE_BUCKET_NAME = _bucket
+    AWS_S3_ENDPOINT_URL = env.str("EARPANEL_S3_URL", "") or None
+    AWS_S3_FILE_OVERWRITE = False
+    AWS_S3_MAX_MEMORY_SIZE = 16 << 20
 DATA_UPLOAD_MAX_NUMBER_FILES = 10_000  # a folder of TextGrids
 MEDIA_ROOT = DATA_DIR / "files"
 STATIC_URL = "/static/"
@@ -124,6 +138,18 @@ LANGUAGES = [
 ]
 TIME_ZONE = env.str("EARPANEL_TIME_ZONE", "UTC")
 
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"()": "earpanel.logs.WithoutTokens"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "experiments": {"level": env.str("EARPANEL_LOG_LEVEL", "WARNING").upper()},
+    },
+}
+
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "experiments.api.authentication.TokenAuthentication",
@@ -140,4 +166,8 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,
+    "ENUM_NAME_OVERRIDES": {
+        "QuestionKind": "experiments.models.studies.Question.Kind",
+        "UploadKind": "experiments.models.uploads.Upload.Kind",
+    },
 }

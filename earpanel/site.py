@@ -1,8 +1,14 @@
 """Gets Django and the database ready for a command."""
 
 import os
+import sqlite3
 import sys
+from collections.abc import Iterable
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
 
+from earpanel.folder import data_folder
 from experiments.errors import InputError
 
 
@@ -38,6 +44,26 @@ def _migrate() -> None:
     from django.db.migrations.executor import MigrationExecutor
 
     executor = MigrationExecutor(connection)
+    applied = executor.loader.applied_migrations
+    refuse_unknown(applied, "This database")
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if applied and connection.vendor == "sqlite":
+            print(f"The database as it was is kept in {_copy_sqlite()}", file=sys.stderr)
         print("Preparing the database…", file=sys.stderr)
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def refuse_unknown(migrations: Iterable[tuple[str, str]], what: str) -> None:
+    from django.db.migrations.loader import MigrationLoader
+
+    if set(migrations) - set(MigrationLoader(None).disk_migrations):
+        raise InputError(f"{what} comes from a newer Earpanel. Upgrade this one to open it.")
+
+
+def _copy_sqlite() -> Path:
+    from django.db import connection
+
+    path = data_folder() / f"before-upgrade-{datetime.now():%Y%m%d-%H%M%S}.sqlite3"
+    with closing(sqlite3.connect(path)) as copy:
+        connection.connection.backup(copy)
+    return path

@@ -52,7 +52,6 @@ class Supervisor:
             stdin=subprocess.PIPE,
             stdout=sys.stderr,
             env={**os.environ, _SUPERVISED: "1"},
-            start_new_session=True,
         )
 
 

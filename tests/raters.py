@@ -1,14 +1,12 @@
 """A simulated rater who goes through a study's pages over HTTP, as a browser would."""
 
-import re
 from urllib.parse import urlsplit
 
 from django.test import Client
 
 from experiments.domain.studies import set_status
 from experiments.models import Rater, Trial
-
-ANSWERS = {"intelligibility": 1, "accent": 2, "melody": 3, "rhythm": 4}
+from tests.remote import ANSWERS, consent_form
 
 
 def open_study(study, **group_settings):
@@ -16,10 +14,6 @@ def open_study(study, **group_settings):
     study.groups.filter(id=study.groups.first().id).update(**group_settings)
     set_status(study, "open", "test")
     return study.groups.first()
-
-
-def consent_form(html):
-    return dict(re.findall(r'name="(form_key|consent)" value="([0-9a-f]+)"', html))
 
 
 class Visitor:

@@ -4,11 +4,15 @@ import re
 import time
 from random import Random
 
+import numpy as np
 import requests
 import soundfile
 
-from tests.factories import tone
-from tests.raters import ANSWERS, consent_form
+ANSWERS = {"intelligibility": 1, "accent": 2, "melody": 3, "rhythm": 4}
+
+
+def consent_form(html):
+    return dict(re.findall(r'name="(form_key|consent)" value="([0-9a-f]+)"', html))
 
 
 def write_stimuli(folder, speakers=4, sentences=3):
@@ -16,7 +20,11 @@ def write_stimuli(folder, speakers=4, sentences=3):
     for speaker in range(speakers):
         for sentence in range(sentences):
             name = f"s{speaker}_{sentence}.wav"
-            soundfile.write(folder / name, tone(0.5, 200 + 30 * speaker + sentence), 16_000)
+            soundfile.write(
+                folder / name,
+                0.1 * np.sin(np.arange(8000) * (0.08 + speaker / 100 + sentence / 1000)),
+                16_000,
+            )
             rows.append(f"{name},s{speaker},sentence {sentence}")
     (folder / "stimuli.csv").write_text("\n".join(rows))
     return folder / "stimuli.csv"
@@ -78,7 +86,8 @@ class RemoteRater:
 STORED_ANSWERS = """
 import json
 from experiments.models import Answer
-print(json.dumps(list(Answer.objects.values_list("trial__key", "question__key", "score")), default=str))
+rows = Answer.objects.values_list("trial__key", "question__key", "score")
+print(json.dumps(list(rows), default=str))
 """
 
 

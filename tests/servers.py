@@ -9,6 +9,7 @@ import tempfile
 import time
 import uuid
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psycopg
 import requests
@@ -78,6 +79,26 @@ class Redis(Process):
         return True
 
 
+class S3(Process):
+    """rclone's S3 server, which checks signatures, with one bucket."""
+
+    def __init__(self, folder):
+        self.port = free_port()
+        (folder / "s3" / "voices").mkdir(parents=True)
+        self.environment = {
+            "EARPANEL_S3_BUCKET": "voices",
+            "EARPANEL_S3_URL": f"http://127.0.0.1:{self.port}",
+            "AWS_ACCESS_KEY_ID": "tester",
+            "AWS_SECRET_ACCESS_KEY": uuid.uuid4().hex,
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }
+        key = f"tester,{self.environment['AWS_SECRET_ACCESS_KEY']}"
+        options = ["--addr", f"127.0.0.1:{self.port}", "--auth-key", key, folder / "s3"]
+        super().__init__([needs.program("rclone"), "serve", "s3", *options], folder / "s3.log")
+
+    ready = Redis.ready
+
+
 class Postgres(Process):
     def __init__(self):
         initdb, postgres = needs.program("initdb"), needs.program("postgres")
@@ -139,6 +160,11 @@ class Site(Process):
         done = subprocess.run(command, env=self.env, capture_output=True, text=True, timeout=300)
         assert not (check and done.returncode), done.stderr
         return done
+
+    def open_study(self, table, name="Pilot"):
+        """Import and open a study, and return the rater link as it is on this site."""
+        link = self.run("import", name, table, "--open").stdout.split()[-1]
+        return self.url + urlsplit(link).path
 
     def python(self, code):
         """Run code against the site's database and return what it prints."""

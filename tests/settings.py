@@ -10,6 +10,7 @@ atexit.register(shutil.rmtree, _folder, ignore_errors=True)
 for _name in ("DATABASE_URL", "REDIS_URL", "EARPANEL_URL", "EARPANEL_SECRET"):
     os.environ.pop(_name, None)
 os.environ["EARPANEL_DATA"] = _folder
+os.environ["EARPANEL_WHISPER"] = "openai/whisper-tiny"
 # Playwright keeps an event loop running in the tests' thread.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 if "EARPANEL_TEST_DATABASE_URL" in os.environ:

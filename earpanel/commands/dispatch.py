@@ -17,7 +17,9 @@ def run(args: argparse.Namespace) -> None:
     from django.conf import settings
 
     from earpanel.dispatching import keep_dispatching, send_due_jobs
+    from experiments.domain.status import DISPATCHER, start_heartbeat
 
     if not settings.REDIS_URL:
         raise InputError("Set REDIS_URL. Without Redis, workers find their jobs themselves.")
+    start_heartbeat(DISPATCHER)
     keep_dispatching(send_due_jobs)

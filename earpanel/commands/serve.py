@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 
 from earpanel.commands import web
+from earpanel.commands.migrate import print_first_account_link
 from earpanel.folder import remember_address
 from earpanel.site import open_site
 from earpanel.supervision import Supervisor
@@ -88,9 +89,7 @@ def _wait_until_healthy(host: str, port: int) -> None:
 
 
 def _print_links() -> None:
-    from experiments.domain.first_account import first_account_link
     from experiments.domain.links import absolute
 
     print(f"Earpanel is running at {absolute('/')}")
-    if link := first_account_link():
-        print(f"Make the first account with this one-time link: {link}")
+    print_first_account_link()

@@ -28,7 +28,9 @@ def run(args: argparse.Namespace) -> None:
     from earpanel.celery import app
     from earpanel.dispatching import keep_dispatching, run_next_job
     from experiments.domain.job_kinds import Queue
+    from experiments.domain.status import start_heartbeat
 
+    start_heartbeat(args.queue)
     if args.queue == "quick" and connection.vendor == "sqlite":
         database = connection.settings_dict["NAME"]
         threading.Thread(target=keep_checkpointing, args=[database], daemon=True).start()

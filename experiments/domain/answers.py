@@ -1,24 +1,40 @@
 """Storing a rater's answers exactly once, however often they are sent."""
 
+import threading
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from datetime import timedelta
 from uuid import UUID
 
-from django.db import transaction
-from django.db.models import F
+from django.db import connection, transaction
 from django.utils import timezone
 
 from experiments.domain.checks import apply_rules, mark
 from experiments.domain.jobs import Topic, announce
+from experiments.domain.statements import execute, select, update
 from experiments.domain.word_accuracy import word_accuracy
 from experiments.errors import InputError
-from experiments.models import Answer, Question, Rater, Trial
+from experiments.models import Question, Rater, Trial
 
 MAX_TEXT = 5000
 # A gap this long between two answers ends a sitting.
 REST = timedelta(minutes=10)
 State = Trial.State
+
+_ANSWER = """INSERT INTO experiments_answer (trial_id, question_id, revision, score, text)
+    VALUES (%s, %s, %s, %s, %s)"""
+_OUTCOME = (
+    "state",
+    "revision",
+    "passed",
+    "fault",
+    "plays",
+    "answered_at",
+    "response_ms",
+    "resumed",
+)
+_writing = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -36,26 +52,27 @@ class Submission:
 
 def submit(rater: Rater, submission: Submission) -> bool:
     """Store a submission durably. False if the trial already had one, which then stays."""
-    questions = list(Question.objects.filter(study_id=rater.study_id, asked=True))
-    with transaction.atomic():
+    questions = select(Question, "study_id = %s AND asked", rater.study_id)
+    with _one_writer(), transaction.atomic():
         # This locks the rater's row first, so two tabs take turns, as does a withdrawal.
         _note_activity(rater)
-        trial = Trial.objects.filter(key=submission.trial, rater_id=rater.id).first()
-        if trial is None:
+        found = select(Trial, "key = %s AND rater_id = %s", submission.trial, rater.id)
+        if not found:
             raise InputError("This trial is not part of your run.")
+        (trial,) = found
         if not _is_new(rater, trial, submission):
             return False
         if submission.fault:
             trial.state, trial.fault = State.FAULTY, submission.fault
         else:
-            _store_answers(rater, trial, questions, submission)
+            _store_answers(trial, questions, submission)
         trial.plays = submission.plays
         if not submission.revision:
             trial.answered_at, trial.resumed = rater.active_at, submission.resumed
             trial.response_ms = submission.response_ms
-            Rater.objects.filter(id=rater.id).update(done=F("done") + 1)
+            execute("UPDATE experiments_rater SET done = done + 1 WHERE id = %s", rater.id)
             rater.done += 1
-        trial.save()
+        update(trial, *_OUTCOME)
         if not rater.preview:
             if trial.passed is False or submission.revision:
                 apply_rules(rater)
@@ -63,12 +80,17 @@ def submit(rater: Rater, submission: Submission) -> bool:
     return True
 
 
+def _one_writer() -> AbstractContextManager[object]:
+    """SQLite makes writers that meet sleep and retry. Waiting in line here is quicker."""
+    return _writing if connection.vendor == "sqlite" else nullcontext()
+
+
 def _note_activity(rater: Rater) -> None:
     now = timezone.now()
     if now - rater.active_at >= REST:
         rater.sitting_since = now
     rater.active_at = now
-    Rater.objects.filter(id=rater.id).update(active_at=now, sitting_since=rater.sitting_since)
+    update(rater, "active_at", "sitting_since")
 
 
 def _is_new(rater: Rater, trial: Trial, submission: Submission) -> bool:
@@ -83,27 +105,24 @@ def _is_new(rater: Rater, trial: Trial, submission: Submission) -> bool:
     )
 
 
-def _store_answers(
-    rater: Rater, trial: Trial, questions: list[Question], submission: Submission
-) -> None:
+def _store_answers(trial: Trial, questions: list[Question], submission: Submission) -> None:
     if not submission.plays:
         raise InputError("The recording must be played before it is judged.")
-    answers = [_answer(trial, question, submission) for question in questions]
-    Answer.objects.bulk_create(answers)
+    scores = {}
+    for question in questions:
+        score, text = _score_and_text(trial, question, submission.answers.get(question.key))
+        execute(_ANSWER, trial.id, question.id, submission.revision, score, text)
+        scores[question.key] = score
     trial.state, trial.revision = State.ANSWERED, submission.revision
-    trial.passed = mark(trial, questions, {a.question.key: a.score for a in answers})
+    trial.passed = mark(trial, questions, scores)
 
 
-def _answer(trial: Trial, question: Question, submission: Submission) -> Answer:
-    value = submission.answers.get(question.key)
-    answer = Answer(trial=trial, question=question, revision=submission.revision)
+def _score_and_text(trial: Trial, question: Question, value: object) -> tuple[float | None, str]:
     if question.kind in (Question.Kind.TEXT, Question.Kind.TRANSCRIPT):
         if not isinstance(value, str) or len(value) > MAX_TEXT:
             raise InputError(f"“{question.key}” needs a text of up to {MAX_TEXT:,} characters.")
-        answer.text = storable(value)
-        if question.kind == Question.Kind.TRANSCRIPT:
-            answer.score = word_accuracy(trial.stimulus.text, answer.text)
-        return answer
+        text, is_scored = storable(value), question.kind == Question.Kind.TRANSCRIPT
+        return word_accuracy(trial.stimulus.text, text) if is_scored else None, text
     if (
         isinstance(value, bool)
         or not isinstance(value, int | float)
@@ -112,10 +131,7 @@ def _answer(trial: Trial, question: Question, submission: Submission) -> Answer:
     ):
         span = f"{question.minimum:g} to {question.maximum:g}"
         raise InputError(f"“{question.key}” needs one of its values from {span}.")
-    answer.score = value
-    if question.kind == Question.Kind.CHOICE:
-        answer.text = question.labels[int(value) - 1]
-    return answer
+    return value, question.labels[int(value) - 1] if question.kind == Question.Kind.CHOICE else ""
 
 
 def storable(text: str) -> str:

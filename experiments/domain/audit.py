@@ -1,5 +1,7 @@
 """The record of who exported, excluded or deleted what."""
 
+import logging
+
 from django.contrib.auth.models import AbstractBaseUser, AnonymousUser
 
 from experiments.models import Event, Study
@@ -8,8 +10,11 @@ from experiments.models import Event, Study
 Actor = AbstractBaseUser | AnonymousUser | str
 COMMAND_LINE = "command line"
 
+log = logging.getLogger(__name__)
+
 
 def record(study: Study, actor: Actor, action: str, detail: str = "") -> None:
+    log.info("Study %s: %r %s", study.id, str(actor), action)
     Event.objects.create(
         study=study, study_name=study.name, actor=str(actor), action=action, detail=detail
     )

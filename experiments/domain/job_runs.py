@@ -122,8 +122,10 @@ def _perform(kind: Kind, run: Run) -> None:
         return
     except InputError as error:
         refusal = str(error)
+    seconds = time.monotonic() - started
+    log.info("Job %s (%s) of study %s took %.1f s", run.job_id, kind.title, run.study_id, seconds)
     # A job that follows a stream of answers rests, so that it leaves raters most of the machine.
-    rest = min(2 * (time.monotonic() - started), LONGEST_BACKOFF) if kind.follows else 0
+    rest = min(2 * seconds, LONGEST_BACKOFF) if kind.follows else 0
     run.row.update(
         settled=run.version,
         lease=None,

@@ -2,10 +2,10 @@
 
 from enum import StrEnum
 
-from django.db import connection
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from experiments.domain.statements import execute
 from experiments.models import Job, Study
 
 
@@ -33,9 +33,8 @@ _REQUEST = """
 
 def request(kind: str, study_id: int, key: str = "") -> None:
     """Owe one more run. Call it in the transaction that makes the work necessary."""
-    now = connection.ops.adapt_datetimefield_value(timezone.now())
-    with connection.cursor() as cursor:
-        cursor.execute(_REQUEST, [study_id, kind, key, now, now])
+    now = timezone.now()
+    execute(_REQUEST, study_id, kind, key, now, now)
 
 
 def announce(topic: Topic, study_id: int) -> None:

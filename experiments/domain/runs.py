@@ -1,9 +1,9 @@
 """Where a rater stands, and what comes next."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from datetime import timedelta
 from math import ceil
-from typing import Literal
+from typing import Literal, NamedTuple, TypedDict
 from uuid import UUID
 
 from django.utils import timezone
@@ -11,27 +11,38 @@ from django.utils import timezone
 from experiments.domain.answers import REST
 from experiments.domain.dealing import deal
 from experiments.domain.jobs import Topic, announce
+from experiments.domain.statements import execute, select
 from experiments.domain.wording import describe_expected
-from experiments.models import Rater, Role, Stimulus, Study, Trial
+from experiments.models import Group, Rater, Role, Stimulus, Study
+from experiments.models.links import token_id
 
 # The trials that the browser knows of, and can get through while the network is down.
 LOOKAHEAD = 4
 
 
-@dataclass(frozen=True)
-class Upcoming:
+class Upcoming(TypedDict):
     key: str
-    practice: bool = False
-    advice: list[str] = field(default_factory=list)  # shown after a practice trial
+    practice: bool
+    advice: list[str]  # shown after a practice trial
 
 
-@dataclass(frozen=True)
-class Progress:
+class Progress(NamedTuple):
     status: Literal["rating", "resting", "paused", "over"]
     done: int
     planned: int
-    trials: list[Upcoming] = field(default_factory=list)
+    trials: Sequence[Upcoming] = ()
     rest_seconds: int = 0
+
+
+def find_rater(token: str) -> Rater | None:
+    """The rater whose personal link this is, with their group and study."""
+    for rater in select(Rater, "id = %s", token_id(token)):
+        if rater.accepts(token) and rater.stage != Rater.Stage.IMPORTED:
+            (rater.group,) = select(Group, "id = %s", rater.group_id)
+            (rater.study,) = select(Study, "id = %s", rater.study_id)
+            rater.group.study = rater.study
+            return rater
+    return None
 
 
 def may_go_on(rater: Rater) -> bool:
@@ -59,8 +70,15 @@ def progress(rater: Rater) -> Progress:
 
 
 def sound_name(rater: Rater, trial_key: UUID) -> str | None:
-    stimuli = Stimulus.objects.filter(trials__key=trial_key, trials__rater=rater.id)
-    return next(iter(stimuli.values_list(f"audio__{playback_field(rater.study)}", flat=True)), None)
+    found = execute(
+        f"""SELECT audio.{playback_field(rater.study)} FROM experiments_trial trial
+        JOIN experiments_stimulus stimulus ON stimulus.id = trial.stimulus_id
+        JOIN experiments_audio audio ON audio.id = stimulus.audio_id
+        WHERE trial.key = %s AND trial.rater_id = %s""",
+        trial_key,
+        rater.id,
+    )
+    return found[0][0] if found else None
 
 
 def playback_field(study: Study) -> Literal["levelled", "plain"]:
@@ -68,13 +86,20 @@ def playback_field(study: Study) -> Literal["levelled", "plain"]:
 
 
 def _upcoming(rater: Rater) -> list[Upcoming]:
-    waiting = Trial.objects.filter(rater_id=rater.id, state=Trial.State.DEALT).order_by("position")
-    return [
-        Upcoming(str(key), True, describe_expected(rater.group, Stimulus.objects.get(id=stimulus)))
-        if role == Role.PRACTICE
-        else Upcoming(str(key))
-        for key, role, stimulus in waiting.values_list("key", "role", "stimulus")[:LOOKAHEAD]
-    ]
+    waiting = execute(
+        """SELECT key, role, stimulus_id FROM experiments_trial
+        WHERE rater_id = %s AND state = 'dealt' ORDER BY position LIMIT %s""",
+        rater.id,
+        LOOKAHEAD,
+    )
+    trials = []
+    for key, role, stimulus in waiting:
+        practice = role == Role.PRACTICE
+        advice = (
+            describe_expected(rater.group, Stimulus.objects.get(id=stimulus)) if practice else []
+        )
+        trials.append(Upcoming(key=str(UUID(str(key))), practice=practice, advice=advice))
+    return trials
 
 
 def _rest_seconds(rater: Rater) -> int:

@@ -5,10 +5,10 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
-from django.core.files.storage import default_storage
 from django.db import models, transaction
 
 from experiments.domain.audit import Actor, record
+from experiments.domain.files import ROOT, delete_folder
 from experiments.domain.jobs import Topic, announce
 from experiments.domain.presets import DEFAULT_PRESET, default_texts, preset_questions
 from experiments.errors import InputError
@@ -144,26 +144,14 @@ def discard_previews(study: Study) -> None:
 
 def storage_folder(study_id: int) -> str:
     """Where all of a study's files lie, so that they go when it goes."""
-    return f"studies/{study_id}"
+    return f"{ROOT}/{study_id}"
 
 
 @transaction.atomic
 def delete_study(study: Study, actor: Actor) -> None:
     record(study, actor, "deleted the study")
-    transaction.on_commit(partial(_delete_files, storage_folder(study.id)))
+    transaction.on_commit(partial(delete_folder, storage_folder(study.id)))
     # First, and as one statement, so that Django does not load a million rows to cascade.
     Answer.objects.filter(question__study=study).delete()
     Trial.objects.filter(rater__study=study).only("id").delete()
     study.delete()
-
-
-def _delete_files(folder: str) -> None:
-    try:
-        folders, files = default_storage.listdir(folder)
-    except FileNotFoundError:
-        return
-    for name in files:
-        default_storage.delete(f"{folder}/{name}")
-    for name in folders:
-        _delete_files(f"{folder}/{name}")
-    default_storage.delete(folder)

@@ -2,7 +2,7 @@
 
 from experiments.models import recordings, uploads
 from experiments.models.accounts import ApiToken, Attempt, Event, Member
-from experiments.models.jobs import Job
+from experiments.models.jobs import Heartbeat, Job
 from experiments.models.raters import Consent, Exclusion, Group, Rater
 from experiments.models.stimuli import Audio, Role, Speaker, Stimulus
 from experiments.models.studies import Question, Study
@@ -17,6 +17,7 @@ __all__ = [
     "Event",
     "Exclusion",
     "Group",
+    "Heartbeat",
     "Job",
     "Member",
     "Question",

@@ -32,3 +32,12 @@ class Job(models.Model):
     @property
     def pending(self) -> bool:
         return self.owed > self.settled
+
+
+class Heartbeat(models.Model):
+    """Written every few seconds by each worker and dispatcher, for the status page."""
+
+    role = models.CharField(max_length=20)
+    host = models.CharField(max_length=255)
+    process = models.PositiveIntegerField()
+    seen_at = models.DateTimeField()

@@ -11,6 +11,12 @@ def new_nonce() -> str:
     return secrets.token_hex(8)
 
 
+def token_id(token: str) -> int:
+    """The id that a token claims, or 0, which no row has."""
+    number = token.partition("-")[0]
+    return int(number) if number.isascii() and number.isdigit() and len(number) < 18 else 0
+
+
 class Linked(models.Model):
     """The token is a keyed hash of the row's nonce, so the database alone holds no usable link."""
 
@@ -34,9 +40,6 @@ class Linked(models.Model):
 
     @classmethod
     def from_token(cls, token: str, *related: str) -> Self | None:
-        number = token.partition("-")[0]
-        if not (number.isascii() and number.isdigit() and len(number) < 18):
-            return None
-        rows = cls._default_manager.filter(pk=number)
+        rows = cls._default_manager.filter(pk=token_id(token))
         found = (rows.select_related(*related) if related else rows).first()
         return found if found and found.accepts(token) else None

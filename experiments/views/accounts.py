@@ -1,5 +1,7 @@
 """Signing in, the first account, passwords and API tokens."""
 
+import logging
+
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_required
@@ -18,6 +20,8 @@ from experiments.domain.throttles import FAILED_SIGN_INS, FAILED_SIGN_INS_BY_ADD
 from experiments.domain.tokens import issue_token
 from experiments.forms.accounts import TokenForm
 from experiments.views.access import account, client_address
+
+log = logging.getLogger(__name__)
 
 
 @never_cache
@@ -44,6 +48,7 @@ class SignIn(LoginView):
         return super().post(request, *args, **kwargs)
 
     def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
+        log.warning("A sign-in from %s failed", client_address(self.request))
         for throttle, who in self.throttles:
             throttle.count(who)
         return super().form_invalid(form)

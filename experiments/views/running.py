@@ -1,7 +1,6 @@
 """A rater's personal link, which always shows the step that they have reached."""
 
 from collections.abc import Callable
-from dataclasses import asdict
 from functools import wraps
 from typing import Any
 from urllib.parse import quote
@@ -17,7 +16,7 @@ from experiments.domain.dealing import playable
 from experiments.domain.erasure import withdraw
 from experiments.domain.headphones import mark_attempt
 from experiments.domain.links import personal_link
-from experiments.domain.runs import may_go_on, progress
+from experiments.domain.runs import find_rater, may_go_on, progress
 from experiments.domain.wording import (
     consent_text,
     describe_expected,
@@ -38,10 +37,9 @@ def rater_view(view: View) -> View:
     @csrf_exempt
     @wraps(view)
     def guarded(request: HttpRequest, token: str, **kwargs: Any) -> HttpResponseBase:
-        rater = Rater.from_token(token, "group", "study")
-        if rater is None or rater.stage == Stage.IMPORTED:
+        rater = find_rater(token)
+        if rater is None:
             raise Http404
-        rater.group.study = rater.study
         return view(request, rater, **kwargs)
 
     return guarded
@@ -160,7 +158,7 @@ def _trials(request: HttpRequest, rater: Rater) -> HttpResponse | None:
         "allowBack": group.allow_back,
         "breakEvery": group.break_every,
     }
-    start = {"rater": rater.id, "rules": rules, "progress": asdict(state)}
+    start = {"rater": rater.id, "rules": rules, "progress": state._asdict()}
     return _page(request, rater, "trials", start=start, questions=worded_questions(group))
 
 

@@ -64,4 +64,4 @@ def change_status(request: HttpRequest, study: Study) -> HttpResponse:
 @require_POST
 def retry_jobs(request: HttpRequest, study: Study) -> HttpResponse:
     retry(failed_jobs(study))
-    return redirect(f"/studies/{study.id}/results/")
+    return redirect("dashboard", study.id)

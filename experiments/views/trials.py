@@ -1,6 +1,5 @@
 """What the rater's page talks to: its trials, and their sound."""
 
-from dataclasses import asdict
 from uuid import UUID
 
 from django.db.models import Avg
@@ -30,7 +29,7 @@ def trials(request: HttpRequest, rater: Rater) -> HttpResponse:
         stored = request.method == "POST" and submit(rater, read_submission(request.body))
     except InputError as error:
         return JsonResponse({"detail": str(error)}, status=400)
-    return JsonResponse({"stored": stored, **asdict(progress(rater))}, headers=UNCACHED)
+    return JsonResponse({"stored": stored, **progress(rater)._asdict()}, headers=UNCACHED)
 
 
 @rater_view

@@ -130,6 +130,7 @@ def test_a_second_tab_and_a_double_click_double_nothing(page, context, study, li
     wait_for(lambda: scores(study))
     answer(second, "5555")
     see_count(second, "2 / 6")
+    play(second)
     answer(second, "2222")
     see_count(second, "3 / 6")
     wait_for(lambda: Rater.objects.get().done == 2)

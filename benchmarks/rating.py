@@ -1,0 +1,163 @@
+"""The rater's cycle against Potato's, and in a huge study against a small one.
+
+    python -m benchmarks.rating FOLDER POTATO [cycles] [browser] [scale]
+
+FOLDER holds a stimuli.csv and its recordings. POTATO is the `potato` program. A cycle stores an
+answer to four questions and gets the next item. Both tools run with their default storage, and
+take turns so that they meet the same machine.
+"""
+
+import argparse
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.potato import Potato, PotatoRater
+from benchmarks.studies import EarpanelRater, enlarge
+from experiments.tables import read_stimuli
+from tests import needs, rater_pages
+from tests.servers import Process, Site
+
+RATERS, ROUNDS, CYCLES = 16, 5, 40
+CLICKS = 12
+
+# Keeps, across page loads, the time from a click on Next until another clip could play.
+STOPWATCH = """
+const stop = () => {
+  const clicked = sessionStorage.clicked;
+  if (clicked) console.log("waited", performance.timeOrigin + performance.now() - clicked);
+  sessionStorage.removeItem("clicked");
+};
+addEventListener("click", ({ target }) => {
+  if (target.closest("#next, #next-btn")) sessionStorage.clicked = performance.timeOrigin + performance.now();
+}, true);
+addEventListener("canplay", stop, true);
+const start = AudioBufferSourceNode.prototype.start;
+AudioBufferSourceNode.prototype.start = function () { start.call(this); stop(); };
+"""
+
+
+def cpu_seconds(server: Process) -> float:
+    root = psutil.Process(server.process.pid)
+    return sum(sum(each.cpu_times()[:2]) for each in [root, *root.children(recursive=True)])
+
+
+def timed_round(
+    server: Process, raters: Sequence[EarpanelRater | PotatoRater]
+) -> tuple[float, float]:
+    """Cycles a second, and the server's CPU milliseconds per cycle, its workers included."""
+    cpu, started = cpu_seconds(server), time.perf_counter()
+    with ThreadPoolExecutor(len(raters)) as pool:
+        list(pool.map(lambda rater: [rater.cycle() for _ in range(CYCLES)], raters))
+    count = len(raters) * CYCLES
+    return count / (time.perf_counter() - started), 1000 * (cpu_seconds(server) - cpu) / count
+
+
+def cycles(site: Site, link: str, potato: Potato) -> None:
+    ours = [EarpanelRater(site, link, f"127.0.0.{n + 1}") for n in range(RATERS)]
+    theirs = [PotatoRater(potato, f"rater{n}") for n in range(RATERS)]
+    rounds = [(*timed_round(site, ours), *timed_round(potato, theirs)) for _ in range(ROUNDS)]
+    rate, cpu, peer_rate, peer_cpu = map(statistics.median, zip(*rounds, strict=True))
+    print(
+        f"Cycles a second, {RATERS} raters: {rate:.0f}, Potato {peer_rate:.0f}: {rate / peer_rate:.1f}×"
+    )
+    print(f"Server CPU per cycle: {cpu:.1f} ms, Potato {peer_cpu:.1f} ms")
+
+
+def wait_and_weight(page: Page, answer: Callable[[], None]) -> tuple[float, float]:
+    """The median wait in ms, and the page's script and style in kB."""
+    weight = page.evaluate("""performance.getEntriesByType("resource")
+        .filter(({name}) => /\\.(js|css)(\\?|$)/.test(name))
+        .reduce((sum, entry) => sum + entry.decodedBodySize, 0)""")
+    waits = []
+    for _ in range(CLICKS):
+        with page.expect_console_message(
+            lambda m: m.text.startswith("waited"), timeout=120_000
+        ) as wait:
+            answer()
+        waits.append(float(wait.value.text.split()[1]))
+    return statistics.median(waits), weight / 1000
+
+
+def browser(site: Site, link: str, potato: Potato) -> None:
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=needs.program("chromium"))
+        context = chromium.new_context()
+        context.add_init_script(STOPWATCH)
+        page = context.new_page()
+        rater_pages.begin(page, link)
+
+        def answer_ours() -> None:
+            page.locator("#questions:enabled").wait_for(timeout=60_000)
+            rater_pages.answer(page, then=page.locator("#next").click)
+
+        wait, weight = wait_and_weight(page, answer_ours)
+
+        cookies = PotatoRater(potato, "browser").connection.cookies
+        context.add_cookies(
+            [{"name": n, "value": v, "url": potato.url} for n, v in cookies.items()]
+        )
+        page.goto(f"{potato.url}/annotate")
+
+        def answer_theirs() -> None:
+            page.wait_for_timeout(1500)  # listening
+            for radio in page.locator("input[type=radio][value='3']").all():
+                radio.evaluate("radio => radio.click()")
+            page.locator("#next-btn").click()
+
+        peer_wait, peer_weight = wait_and_weight(page, answer_theirs)
+    print(
+        f"Submit until the next clip plays: {wait:.1f} ms, Potato {peer_wait:.0f} ms: {peer_wait / wait:.0f}×"
+    )
+    print(f"Script and style: {weight:.0f} kB, Potato {peer_weight:.0f} kB")
+
+
+def scale(site: Site, link: str, folder: Path, table: Path) -> None:
+    folder.mkdir()
+    huge = Site(folder)
+    huge_link = huge.open_study(table)
+    enlarge(huge, stimuli=100_000, raters=5000, each=50)
+    with huge:
+        times: tuple[list[float], list[float]] = ([], [])
+        for _ in range(ROUNDS):
+            raters = EarpanelRater(site, link), EarpanelRater(huge, huge_link)
+            for _ in range(300):
+                for rater, taken in zip(raters, times, strict=True):
+                    started = time.perf_counter()
+                    rater.cycle()
+                    taken.append(1000 * (time.perf_counter() - started))
+    for name, average in (("Median", statistics.median), ("Mean", statistics.mean)):
+        small, large = map(average, times)
+        print(
+            f"{name} cycle with a million answers: {large:.2f} ms, small study {small:.2f} ms: {large / small:.2f}×"
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("potato", type=Path)
+    parser.add_argument("parts", nargs="*", default=["cycles", "browser", "scale"])
+    args = parser.parse_args()
+    table = args.folder.resolve() / "stimuli.csv"
+    with tempfile.TemporaryDirectory() as scratch:
+        site = Site(Path(scratch))
+        link = site.open_study(table)
+        recordings = list(read_stimuli(table)["path"])
+        with site, Potato(args.potato, Path(scratch, "potato"), recordings, RATERS + 1) as potato:
+            if "cycles" in args.parts:
+                cycles(site, link, potato)
+            if "browser" in args.parts:
+                browser(site, link, potato)
+            if "scale" in args.parts:
+                scale(site, link, Path(scratch, "huge"), table)
+
+
+if __name__ == "__main__":
+    main()
