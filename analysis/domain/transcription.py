@@ -101,13 +101,15 @@ def _transcribers(
     prefills = current_prefills(study).filter(
         stimulus__in=submitted_layers(study).values("stimulus")
     )
-    for source, name, own_set in (
-        (Prefill.Source.ALIGNER, "the aligner", shipped("ipa")),
-        (Prefill.Source.FILE, "the imported pre-fill", None),
+    as_chosen = sets_by_tier(None)
+    in_ipa = {tier: own if own.is_ipa else shipped("ipa") for tier, own in as_chosen.items()}
+    for source, name, own_sets in (
+        (Prefill.Source.ALIGNER, "the aligner", in_ipa),
+        (Prefill.Source.FILE, "the imported pre-fill", as_chosen),
     ):
         rows = prefills.filter(source=source).iterator()
         filled = {row.stimulus_id: content for row in rows if (content := row.annotation)}
-        found.append(Transcriber(source.value, name, "machine", filled, sets_by_tier(own_set)))
+        found.append(Transcriber(source.value, name, "machine", filled, own_sets))
     return {transcriber.key: transcriber for transcriber in found}
 
 

@@ -65,6 +65,8 @@ class LabelSet:
         self._token = re.compile("|".join([*map(re.escape, longest_first), "(?s:.)"]))
         self.classes = {row[2] for row in self.rows}
         self.has_ipa = any(row[3] for row in self.rows)
+        # True of an edited copy of the IPA set too.
+        self.is_ipa = sum(row[0] == row[3] for row in self.rows) > len(self.rows) / 2
 
     def resolve(self, written: str) -> Label:
         """A label outside the set stays as it is written."""
@@ -102,7 +104,8 @@ def in_ipa(label: Label) -> Label:
     if not label.ipa:
         return label
     target = shipped("ipa").resolve(label.ipa)
-    return Label(target.full, target.base, label.broad, label.ipa)
+    base = target.base + UNRELEASED * (label.broad == "closure")
+    return Label(target.full, base, label.broad, label.ipa)
 
 
 @cache

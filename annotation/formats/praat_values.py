@@ -5,6 +5,7 @@ as `xmin =`, is decoration, and `!` starts a comment. That is why one reader ser
 the short form, and the many near misses that other tools write.
 """
 
+import operator
 import re
 import struct
 
@@ -19,6 +20,7 @@ _VALUE = re.compile(
 # An interval of the long or the short form, or else the whole rest, which ends the search.
 _LONG = re.compile(r'[^=]*+= ([0-9.e-]++)\s[^=]*+= ([0-9.e-]++)\s[^=]*+= "([^"]*+)"(?!\S)|(?s:.+)')
 _SHORT = re.compile(r'\s++([0-9.e-]++)\s++([0-9.e-]++)\s++"([^"]*+)"(?!\S)|(?s:.+)')
+_LONG_WORDS = 11  # intervals [1]: xmin = 0 xmax = 1 text = "a"
 _ROOM = 400  # Characters looked at for each interval.
 
 
@@ -96,26 +98,41 @@ class TextValues:
                 )
 
     def regular_intervals(self, track: Track, count: int) -> bool:
-        """Read a whole tier at once, which is far quicker, if its intervals adjoin in order.
-
-        Any other tier, and so any that has lost a value, is left to be read value by value.
-        """
+        """Read a whole tier at once, which is far quicker, unless anything in it is unusual."""
         block = self.text[self.position : self.position + count * _ROOM]
-        parts = (_LONG if "=" in block[:80] else _SHORT).split(block, count)
+        is_long = "=" in block[:80]
+        parts = (_LONG if is_long else _SHORT).split(block, count)
         if len(parts) != 4 * count + 1 or parts[-2] is None or not parts[-1]:
             return False
         length = len(block) - len(parts[-1])
-        if parts[5::4] != parts[2:-4:4] or block.count('"', 0, length) != 2 * count:
+        adjoining = parts[5::4] == parts[2:-4:4]
+        # The long pattern skips whatever precedes an =. Where each end is the next start, no time
+        # can have been cut short by that; elsewhere the number of words has to show it.
+        if block.count('"', 0, length) != 2 * count or (
+            is_long and not adjoining and len(block[:length].split()) != _LONG_WORDS * count
+        ):
             return False
-        try:
-            times = [float(parts[1]) + 0.0, *map(float, parts[2::4])]
-        except ValueError:
+        times = _times(parts[1::4], parts[2::4], adjoining)
+        if times is None:
             return False
-        if times != sorted(times) or max(-times[0], times[-1]) >= LATEST:
-            return False
-        track.starts, track.ends, track.labels = times[:-1], times[1:], parts[3::4]
+        (track.starts, track.ends), track.labels = times, parts[3::4]
         self.position += length
         return True
+
+
+def _times(
+    start_words: list[str], end_words: list[str], adjoining: bool
+) -> tuple[list[float], list[float]] | None:
+    """Starts and ends, if they are times and in order."""
+    try:
+        ends = list(map(float, end_words))
+        rest = ends[:-1] if adjoining else map(float, start_words[1:])
+        starts = [float(start_words[0]) + 0.0, *rest]  # Some files begin at -0.
+    except ValueError:
+        return None
+    forwards = starts[0] <= ends[0] and (adjoining or all(map(operator.le, starts, ends)))
+    in_order = forwards and ends == sorted(ends) and (adjoining or starts == sorted(starts))
+    return (starts, ends) if in_order and max(-starts[0], ends[-1]) < LATEST else None
 
 
 class BinaryValues:

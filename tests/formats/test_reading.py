@@ -92,6 +92,7 @@ def test_an_annotation_of_a_longer_recording_is_not_cut_off_silently():
         ("a.TextGrid", LONG.replace("xmax = 0.25", "xmax = 0.2x5", 1), "line 17: .*“0.2x5”"),
         ("a.TextGrid", LONG.replace("xmax = 1.25", "xmax = 0.1", 1), "line 21: .*before it starts"),
         ("a.TextGrid", short_textgrid('0 1 "a"\n1 3 "b"', 1), "line 7: “b” follows the last"),
+        ("a.TextGrid", LONG.replace("xmax = 0.25", "xmax = 0.2 5", 1), "line 17: .*found “5”"),
         ("a.TextGrid", LONG.replace('text = ""', 'text = "a" "b"', 1), "line 18: .*found “b”"),
         ("a.TextGrid", short_textgrid('0 3 "a"b"', 1), "line 6: the quotes"),
         ("a.TextGrid", short_textgrid('0 3 "a"', 10**11), "line 6: the file ends before"),

@@ -109,7 +109,12 @@ def test_closures_join_their_own_release_when_the_other_set_has_none():
     result = compared([even("ae kcl tcl t dcl jh")], [ipa], "timit", "ipa")
 
     assert (counts(result.full), result.boundaries["2"]) == ((4, 0, 0, 0), 1)
-    assert compared([even("tcl t")], [even("t")], "timit").full.deletions == 1
+
+
+def test_closures_stay_apart_when_both_sets_have_them():
+    result = compared([even("tcl t kcl")], [even("tc th kh")], "timit", "worldbet")
+
+    assert differences(result) == {("k̚", "k"): 1}
 
 
 def test_one_symbol_means_what_each_sides_set_says():

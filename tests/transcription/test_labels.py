@@ -43,6 +43,7 @@ def test_shipped_sets_are_valid_and_agree_with_ipa_on_classes(key):
     rows = shipped(key).rows
 
     assert checked_rows(dict(enumerate(rows)), key) == rows
+    assert shipped(key).is_ipa == (key == "ipa")
     for symbol, _, broad, ipa in rows:
         if ipa and broad not in (*MARKS, "closure") and symbol.lower() != "nx":
             assert shipped("ipa").resolve(ipa).broad == broad, symbol

@@ -125,6 +125,7 @@ def test_editing_a_copy_of_a_label_set_changes_the_figures(api, signed_in, study
     recompute()
 
     assert accuracies(pairing(api, study, "people")) == [0.6, 0.8, 1]
+    assert accuracies(pairing(api, study, "aligner")) == [0.8, 0.9, 1]
     refused = signed_in.post(copied.url, {"delete": ""})
     assert refused.status_code == 400 and "is in use" in refused.content.decode()
 

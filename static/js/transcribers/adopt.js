@@ -68,7 +68,7 @@ export function adopt(annotation, rules, tier, difference, reading, theirs, rate
   return splice(moved, tier, own.first, 1, stretched(taken, span, place));
 }
 
-/** A point on a unit's left edge closes the unit before. @param {Item[]} items @param {Span} unit */
+/** A point on the left edge closes the unit before. @param {Item[]} items @param {Span} unit */
 const pointsOf = (items, unit) =>
   startingIn(items, { start: unit.start + 3 * INSTANT, end: unit.end });
 

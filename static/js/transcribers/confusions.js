@@ -40,19 +40,17 @@ async function play([stimulus, start, end], context) {
   player ??= new Player(sound);
   player.sound = sound;
   player.play({ start: Math.max(0, start - context), end: end + context });
-  message.textContent = `Played ${start.toFixed(2)}–${end.toFixed(2)} s${context ? " in context" : ""}.`;
+  message.textContent = `Played the segment at ${start.toFixed(2)}–${end.toFixed(2)} s.`;
 }
 
 /** @param {Example} example */
 function entry(example) {
   const [stimulus, start] = example;
-  return make(
-    "li",
-    {},
-    make("button", { className: "small", onclick: () => play(example, 0) }, "▶ Alone"),
-    make("button", { className: "small", onclick: () => play(example, CONTEXT_SECONDS) }, "▶ In context"),
-    make("a", { href: `${address("compare", stimulus)}#${start}` }, "Open"),
-  );
+  /** @param {string} text @param {number} context */
+  const button = (text, context) =>
+    make("button", { className: "small", onclick: () => play(example, context) }, text);
+  const link = make("a", { href: `${address("compare", stimulus)}#${start}` }, "Open");
+  return make("li", {}, button("▶ Alone", 0), button("▶ In context", CONTEXT_SECONDS), link);
 }
 
 /** @param {Element} cell */
