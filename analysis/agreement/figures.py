@@ -119,7 +119,7 @@ def forecast(model: Model, group: str, units: Units, target: float, unrated: int
         return Forecast(reliability, need)
     design = units.panel.design
     reached = (reliability.value or 0) >= target
-    owed = unrated * need.ratings
+    owed = float(unrated * need.ratings)
     if not reached:
         owed += max(float(np.maximum(need.ratings - design.per_unit, 0).sum()), 1)
     return Forecast(reliability, need, math.ceil(owed / design.typical_load - 1e-9))

@@ -95,7 +95,7 @@ def _code_categories(
             numbers[rows] = pd.Series(codes).mask(codes < 0)
             points[str(question)] = {float(code): label for code, label in enumerate(labels)}
         elif unclear[rows].any():
-            at = rows[unclear[rows].argmax()]
+            at = int(rows[unclear[rows].argmax()])
             raise InputError(
                 f"{name}, row {frame.index[at]}: “{frame['score'].iloc[at]}” is not a number. "
                 f"Correct it, or name “{question}” as nominal too."

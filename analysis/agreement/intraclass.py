@@ -1,6 +1,7 @@
 """The six intraclass correlations of Shrout and Fleiss, and Hönig et al.'s c, on any design."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from analysis.agreement import sampling
 from analysis.agreement.components import Components
@@ -91,10 +92,10 @@ def _papers_estimate(design: Design) -> float | None:
     return min(float(design.raters * r**2 - 1) / (design.raters - 1), 1)
 
 
-def constant_raters(design: Design) -> Floats:
-    """1 for each rater whose scores are all the same."""
+def constant_raters(design: Design) -> NDArray[np.bool_]:
+    """For each rater, whether their scores are all the same."""
     own = design.score - means(design.rater, design.score)[design.rater]
-    return (means(design.rater, own**2) <= 1e-18 * design.score.var()).astype(float)
+    return means(design.rater, own**2) <= 1e-18 * float(design.score.var())
 
 
 def _has_spread(design: Design) -> bool:

@@ -5,6 +5,7 @@ solved by conjugate gradients, and the traces that REML needs come from random p
 """
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
@@ -28,10 +29,12 @@ class MixedEquations:
         self.kept = sparse.hstack([_indicators(codes) for codes in kept], format="csr")
         self.crossings = (self.kept.T @ self.kept).tocsr()
         self.links = (_indicators(self.many).T @ self.kept).tocsr()
+        self.back = self.links.T
+        self.by_kept = self.kept.T @ score
         size = sum(self.sizes)
         products = np.square(np.diff(self.links.indptr), dtype=float).sum()
         self.inverted = size <= _LARGEST_INVERTED and products <= _MOST_PRODUCTS
-        self.tolerance = 1e-7 if self.inverted else 2e-5
+        self.tolerance = 1e-6 if self.inverted else 2e-5
         self.probes = np.eye(size) if self.inverted else self._random_probes(size)
         self.solution = np.zeros((size, 1 + self.probes.shape[1]))
 
@@ -54,9 +57,9 @@ class MixedEquations:
         share = 1 / (self.per_many + on_many)
         totals = sums(self.many, self.score)
         # The grand mean is absorbed too: its weight, and what each kept level shares with it.
-        weight, common = on_many * share @ self.per_many, self.links.T @ (on_many * share)
+        weight, common = on_many * share @ self.per_many, self.back @ (on_many * share)
         mean = on_many * share @ totals / weight
-        target = self.kept.T @ self.score - self.links.T @ (share * totals) - common * mean
+        target = self.by_kept - self.back @ (share * totals) - common * mean
         targets = np.column_stack([target, self.probes])
         self.solution = self._solved(share, common / np.sqrt(weight), on_kept, targets)
 
@@ -77,11 +80,17 @@ class MixedEquations:
         numbers.insert(self.largest, self.per_many @ share - on_many * shared)
         return effects, np.array(numbers), float(residuals @ residuals)
 
+    @cached_property
+    def _grams(self) -> tuple[Codes, Floats]:
+        """For each number of scores that absorbed levels have: one of them, and all their links."""
+        counts, examples = np.unique(self.per_many, return_index=True)
+        alike = [self.links[self.per_many == count] for count in counts]
+        return examples, np.stack([(links.T @ links).toarray() for links in alike], axis=-1)
+
     def _gram(self, weights: Floats) -> Floats:
-        weighted = self.links.copy()
-        weighted.data *= np.repeat(weights, np.diff(self.links.indptr))
-        gram: Floats = (self.links.T @ weighted).toarray()
-        return gram
+        """links' × weights × links, for weights that depend only on the number of scores."""
+        examples, grams = self._grams
+        return grams @ weights[examples]
 
     def _trace(self, weights: Floats, left: Floats, right: Floats) -> float:
         if self.inverted:
@@ -95,7 +104,7 @@ class MixedEquations:
             return np.asarray(np.linalg.solve(matrix, targets), dtype=float)
 
         def times(x: Floats) -> Floats:
-            absorbed = self.links.T @ (share[:, None] * (self.links @ x))
+            absorbed = self.back @ (share[:, None] * (self.links @ x))
             absorbed += np.outer(common, common @ x)
             product: Floats = self.crossings @ x + penalty[:, None] * x - absorbed
             return product

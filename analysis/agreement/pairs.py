@@ -31,8 +31,8 @@ def pair_table(units: Units, nominal: bool = False) -> pd.DataFrame:
     count = shared[first, second]
     effect = _design_effect(design, count)
     if nominal:
-        answers = matrix(recode(design.score) + 1.0)
-        figures = np.array([_kappa(answers, a, b) for a, b in zip(first, second, strict=True)])
+        answers = matrix(recode(design.score).astype(float) + 1)
+        figures = np.array([_kappa(answers, *pair) for pair in np.c_[first, second].tolist()])
         value, error = figures.reshape(-1, 2).T
         margin = 1.96 * error * np.sqrt(effect)
         columns = [value, np.maximum(value - margin, -1), np.minimum(value + margin, 1)]

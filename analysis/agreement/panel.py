@@ -83,7 +83,7 @@ class Panel:
             return self.design.score
         return self.design.score - self.parts.severity[self.design.rater]
 
-    @cached_property
+    @property
     def stimulus_units(self) -> "Units":
         return Units(self, "stimulus", self.stimuli, np.arange(len(self.stimuli)))
 

@@ -95,9 +95,10 @@ def _numeric_figures(panel: Panel) -> Iterator[tuple[str, list[Floats]]]:
         shortfall = (_fisher(expected) - _fisher(r)) * evidence
         short = shortfall > _EVIDENCE
         # Over few ratings a guesser may correlate by luck, but still scatters far more than others.
-        wild = (shortfall > 1.5) & (r < 0.65 * expected) & (scatter > 3)
-        yield "random", [(wild | (short & (r < expected / 2))) * 1.0]
-        yield "reversed", [(short & (r < -expected / 2) & (_fisher(r) * evidence < -1.65)) * 1.0]
+        wild = (shortfall > 1.2) & (r < 0.7 * expected) & (scatter > 2.8)
+        yield "random", [(wild | (short & (r < expected / 2))).astype(float)]
+        negative = (r < -expected / 2) & (_fisher(r) * evidence < -1.65)
+        yield "reversed", [(short & negative).astype(float)]
 
 
 class _Regression:
@@ -141,7 +142,7 @@ def _against_consensus(design: Design, z: Floats) -> tuple[Floats, Floats, Float
     slope = max(float(trust @ line.xy) / max(float(trust @ line.xx), 1e-300), 0)
     left = trust @ (line.yy - slope * line.xy) / max(float(trust @ (line.count - 1)), 1)
     signal = slope**2 * line.xx
-    noise = max(left, 0) * (line.count - 1)
+    noise = max(float(left), 0) * (line.count - 1)
     scatter = ratio(line.yy - 2 * slope * line.xy + signal, noise)
     return line.r, np.sqrt(ratio(signal, signal + noise)), scatter
 
@@ -173,7 +174,7 @@ def _nominal_figures(panel: Panel) -> Iterator[tuple[str, list[Floats]]]:
     yield "correlation", [kappa, kappa - 1.96 * error, np.minimum(kappa + 1.96 * error, 1)]
     if design.raters > 2 and not np.isnan(kappa).all():
         usual = np.nanmedian(kappa)
-        yield "random", [((kappa < usual / 2) & (usual - kappa > _EVIDENCE * error)) * 1.0]
+        yield "random", [((kappa < usual / 2) & (usual - kappa > _EVIDENCE * error)).astype(float)]
 
 
 def _share_alike(design: Design) -> Floats:

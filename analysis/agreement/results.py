@@ -7,14 +7,14 @@ from functools import cached_property
 import pandas as pd
 
 from analysis.agreement.chance import Scale
-from analysis.agreement.estimate import Estimate
-from analysis.agreement.figures import Forecast, alpha
+from analysis.agreement.estimate import Estimate, undefined
+from analysis.agreement.figures import NOMINAL, Forecast, alpha
 from analysis.agreement.links import Correlation
 from analysis.agreement.pairs import pair_table
 from analysis.agreement.panel import LEVELS, Level, Panel, Units
 from analysis.agreement.planner import DEFAULT_TARGET, Mix, Model
 from analysis.agreement.raters import rater_table
-from analysis.agreement.scores import disputed, disputed_categories, score_table
+from analysis.agreement.scores import disputed, disputed_categories, overall_mean, score_table
 from experiments.errors import InputError
 
 _HISTORY_STEPS = 6
@@ -73,6 +73,10 @@ class Result:
     @property
     def alpha_scale(self) -> Scale:
         return self.scale if self.units.level == "stimulus" else "interval"
+
+    @cached_property
+    def mean(self) -> Estimate:
+        return undefined(NOMINAL) if self.nominal else overall_mean(self.panel.design)
 
     @cached_property
     def raters(self) -> pd.DataFrame:

@@ -42,7 +42,7 @@ def student(source: str, variance: float, freedom: float) -> Floats:
 
 def jackknife(influence: Floats, share: Floats) -> tuple[float, float]:
     """The variance and its degrees of freedom, from each cluster's influence and weight."""
-    count = np.count_nonzero(share)
+    count = int(np.count_nonzero(share))
     squares = np.square(influence / np.maximum(1 - share / share.sum(), 0.25))
     total = float(squares.sum())
     if total < 1e-100:

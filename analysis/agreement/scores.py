@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from analysis.agreement.design import means, ratio, recode, sums
-from analysis.agreement.estimate import Floats
+from analysis.agreement import sampling
+from analysis.agreement.design import Design, means, ratio, recode, sums
+from analysis.agreement.estimate import Estimate, Floats, spanning
 from analysis.agreement.panel import Units
 from analysis.agreement.sentences import split_noise
 
@@ -28,6 +29,15 @@ def score_table(units: Units) -> pd.DataFrame:
         table[name] = score
         table[f"{name}_low"], table[f"{name}_high"] = score - margin, score + margin
     return table
+
+
+def overall_mean(design: Design) -> Estimate:
+    """The raw mean of all ratings."""
+    mean, count = float(design.score.mean()), len(design.score)
+    influence = (design.score - mean) / count
+    errors = sampling.speaker_errors(design, influence, np.ones(count))
+    errors += sampling.rater_errors(design, influence, order=1)
+    return spanning(mean, *(mean + np.quantile(errors, [0.025, 0.975])))
 
 
 def error_variances(units: Units) -> Floats:
@@ -76,8 +86,8 @@ def _margins(units: Units) -> tuple[Floats, Floats]:
     def margin(noise: Floats, severity: Floats) -> Floats:
         total = noise + severity
         doubt = noise**2 / np.maximum(freedom, 1) + severity**2 / max(design.raters - 1, 1)
-        result: Floats = special.stdtrit(ratio(total**2, doubt, 1), 0.975) * np.sqrt(total)
-        return result
+        quantile = special.stdtrit(ratio(total**2, doubt, 1), 0.975)
+        return np.asarray(quantile * np.sqrt(total), dtype=float)
 
     return margin(noise, raw), margin(noise, corrected)
 

@@ -30,7 +30,8 @@ def analyse(ratings: pd.DataFrame, options: Options | None = None) -> Analysis:
     """
     options, rows = options or Options(), prepared(ratings)
     _check(rows, options)
-    results, models, scored = [], {}, {}
+    results, models = [], {}
+    scored: dict[tuple[str, str], Units] = {}
     for name, answers in rows.groupby("question", observed=True, sort=False):
         question = str(name)
         scale = options.scales.get(question) or figures.guess_scale(answers["score"])
@@ -116,7 +117,7 @@ def _counts(panel: Panel, units: Units, options: Options) -> Counts:
 def _notes(panel: Panel, units: Units, counts: Counts, options: Options) -> list[str]:
     """What a reader must know to take the figures for what they are."""
     design, by_stimulus = units.panel.design, units.level == "stimulus"
-    constant = int(constant_raters(design) @ (design.per_rater >= FEWEST_TO_JUDGE))
+    constant = np.count_nonzero(constant_raters(design) & (design.per_rater >= FEWEST_TO_JUDGE))
     notes = {
         f"The design falls into {counts.parts:,} unconnected parts, whose raters share no "
         "stimulus. Scores from different parts are comparable only if raters and stimuli were "

@@ -31,7 +31,7 @@ def escaped(words: str) -> str:
     return escape(_NOT_IN_XML.sub(" ", words))
 
 
-def element(name: str, content: str = "", **attributes: str | float) -> str:
+def element(name: str, content: str = "", /, **attributes: str | float) -> str:
     """`content` is markup. Underscores in attribute names become hyphens."""
     written = "".join(
         f' {key.rstrip("_").replace("_", "-")}="{_written(value)}"'
@@ -58,7 +58,9 @@ def shortened(words: str, letters: int) -> str:
 
 
 def segment(x1: float, y1: float, x2: float, y2: float, **attributes: str | float) -> str:
-    return element("line", x1=x1, y1=y1, x2=x2, y2=y2, **{"stroke": "currentColor", **attributes})
+    return element(
+        "line", "", x1=x1, y1=y1, x2=x2, y2=y2, **{"stroke": "currentColor", **attributes}
+    )
 
 
 def marker(x: float, y: float, series: int, opacity: float = 1) -> str:

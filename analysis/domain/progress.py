@@ -44,13 +44,12 @@ def group_progress(study: Study) -> list[dict[str, Any]]:
             left_out=Count("id", filter=Q(excluded=True)),
         )
     )
-    raters = {row.pop("group"): row for row in counts}
+    raters = {row["group"]: dict(row) for row in counts}
     return [
-        {"group": group, "stimuli": covered.get("stimuli", 0)}
-        | {"rating": 0, "finished": 0, "left_out": 0, "ratings": 0, "covered": 0}
-        | {"fewest": 0, "most": 0}
+        dict.fromkeys(("rating", "finished", "left_out", "ratings", "covered", "fewest", "most"), 0)
         | raters.get(group.id, {})
         | covered.get("groups", {}).get(str(group.id), {})
+        | {"group": group, "stimuli": covered.get("stimuli", 0)}
         for group in study.groups.all()
     ]
 

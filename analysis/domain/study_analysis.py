@@ -32,7 +32,7 @@ def study_options(study: Study, ratings: pd.DataFrame) -> Options:
     questions = list(study.questions.all())
     with_points = (Question.Kind.SCALE, Question.Kind.CHOICE)
     return Options(
-        level=cast(Level, study.unit) if study.unit in named_levels(ratings) else "stimulus",
+        level=next((level for level in named_levels(ratings) if level == study.unit), "stimulus"),
         target=study.target_reliability,
         scales={question.key: cast(Scale, question.level) for question in questions},
         points={q.key: dict(q.points) for q in questions if q.kind in with_points},

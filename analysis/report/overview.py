@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from analysis.agreement import Analysis, Result, self_assessment
 from analysis.agreement.links import SELF
 from analysis.charts import Axis, Bar, Box, bar_chart, box_chart
 from analysis.report.blocks import Block, Chart, Section, Table, Text
-from analysis.report.words import UNDEFINED, counted, figure, file_stem, headline, number
+from analysis.report.words import UNDEFINED, counted, figure, file_stem, headline
 
 _MOST_CATEGORIES = 15
 
@@ -75,7 +73,7 @@ def agreement(analysis: Analysis, others: Sequence[Analysis] = ()) -> Section:
             result.question,
             result.group,
             *(f"{count:,}" for count in _sizes(result)),
-            UNDEFINED if result.nominal else number(float(np.mean(result.panel.design.score))),
+            figure(result.mean),
             *(figure(result.coefficients[name], 3) for name in ("alpha", "icc_2_1", "c")),
         ]
         for result in analysis.results

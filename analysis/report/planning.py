@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from analysis.agreement import Analysis, Model
+from analysis.agreement.panel import ONE_GROUP
 from analysis.agreement.planner import Link, Mix
 from analysis.charts import Axis, Line, Point, Rule, line_chart
 from analysis.report.blocks import Block, Chart, Section, Table, Text
@@ -140,7 +141,7 @@ def scorer_truths(model: Model, r: float, group: str) -> dict[str, float]:
 
 def scorer_worth(model: Model, scorer: Mapping[str, float]) -> list[Text]:
     amounts = [
-        f"{counted(worth, 'rater')} from {group}"
+        counted(worth, "rater") + f" from {group}" * (group != ONE_GROUP)
         for group, correlation in scorer.items()
         if (worth := model.worth(correlation, group)) is not None
     ]

@@ -103,7 +103,7 @@ def _flags(result: Result) -> list[Text]:
         if names := result.raters.loc[result.raters["flag"] == flag, "rater"].tolist():
             some = names if len(names) <= 12 else [*names[:10], f"{len(names) - 10:,} more"]
             who = names[0] if len(names) == 1 else f"each of {listed(some)}"
-            who = f"Among {result.group} raters, {who}"
+            who = f"In the group “{result.group}”, {who}"
             texts.append(Text(f"{who} {words}, but still counts.", "warning"))
     return texts
 

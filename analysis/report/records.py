@@ -38,8 +38,8 @@ def analysis_record(analysis: Analysis, *, tables: bool = True) -> Record:
 
 def rows(table: pd.DataFrame) -> list[Record]:
     names = list(table.columns)
-    columns = [table[name].astype(object).where(table[name].notna(), None) for name in names]
-    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+    values = table.to_numpy(object, na_value=None, copy=True).tolist()
+    return [dict(zip(names, row, strict=True)) for row in values]
 
 
 def _estimate(estimate: Estimate) -> Record:
@@ -55,6 +55,7 @@ def _result(result: Result) -> Record:
         "scale": result.scale,
         **asdict(result.counts),
         **{name: _estimate(estimate) for name, estimate in result.coefficients.items()},
+        "mean": _estimate(result.mean),
         "reliability": _estimate(forecast.reliability),
         "needed": forecast.need and asdict(forecast.need),
         "more_raters": forecast.more_raters,

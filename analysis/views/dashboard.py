@@ -14,6 +14,7 @@ from django.views.decorators.http import etag
 from analysis.domain import agreement_state as state
 from analysis.domain.progress import group_progress, recent_raters
 from analysis.domain.publication.downloads import NAMES, result_file
+from analysis.domain.scorer_settings import setup_of
 from analysis.domain.snapshots import DASHBOARD_SECTIONS, snapshots, stored_sections
 from analysis.report.blocks import sections_from_json
 from analysis.report.html import blocks_html, sections_html
@@ -53,6 +54,7 @@ def _status(study: Study) -> dict[str, Any]:
         "study": study,
         "freshness": state.freshness(study),
         "headlines": mark_safe("".join(blocks_html(section.blocks) for section in lead)),
+        "scorer_problem": setup_of(study).whisper_problem,
         "groups": group_progress(study),
         "recent": recent_raters(study),
     }
@@ -60,7 +62,7 @@ def _status(study: Study) -> dict[str, Any]:
 
 def _figures(request: HttpRequest, study: Study) -> dict[str, Any]:
     overview = state.stored(study, state.OVERVIEW)
-    questions, asked = overview.get("questions", []), request.GET.get("question")
+    questions, asked = overview.get("questions", []), request.GET.get("question", "")
     question = asked if asked in questions else next(iter(questions), "")
     return {
         "study": study,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from analysis.agreement import Analysis, Result
 from analysis.domain.snapshots import code_version
 from analysis.report.words import counted, figure, listed
-from experiments.domain.ratings import rated_trials, real_raters
+from experiments.domain.ratings import rated_trials, real_raters, valid_raters
 from experiments.domain.studies import started_raters
 from experiments.models import Exclusion, Group, Question, Rater, Role, Study
 
@@ -62,8 +62,8 @@ def _form(question: Question) -> str:
 
 def _group(group: Group, analysis: Analysis) -> Iterator[str]:
     everyone = real_raters(group.study).filter(group=group)
-    heard = everyone.filter(id__in=rated_trials(everyone).values("rater"))
-    kept = Counter(heard.filter(excluded=False).values_list("stage", flat=True))
+    heard = valid_raters(group.study).filter(id__in=rated_trials(everyone).values("rater"))
+    kept = Counter(heard.values_list("stage", flat=True))
     kind = "simulated rater" if group.simulated else "rater"
     text = f"The group “{group.name}” had {counted(kept.total(), kind)} whose ratings count"
     if imported := kept[Rater.Stage.IMPORTED]:
