@@ -2,8 +2,8 @@
 
 A complete panel gets the analysis of variance, whose components may be negative, as in Shrout and
 Fleiss's formulas. Any other design gets restricted maximum likelihood (REML), as in lme4.
-There speakers get an effect of their own, or else a team of raters who happened to hear good
-speakers would pass for lenient.
+Where raters hear whole runs of a speaker's sentences, speakers get an effect of their own, or else
+a team that happened to hear good speakers would pass for lenient.
 """
 
 from dataclasses import dataclass
@@ -56,7 +56,7 @@ def _reml(design: Design) -> Components:
     sentences = sums(means(design.unit, design.cluster).astype(np.intp))
     factors = [design.unit, design.rater]
     variances = _starting_values(design, score)
-    if 1 < len(sentences) < design.units:
+    if len(sentences) < design.units and _heard_in_runs(design):
         factors.append(design.cluster)
         variances = np.array([variances[0] / 2, variances[1], variances[0] / 2, variances[2]])
     variances, effects = _converged(factors, score, variances)
@@ -65,6 +65,15 @@ def _reml(design: Design) -> Components:
     unit += sum(speaker) * (1 - sentences @ (sentences - 1) / design.units / (design.units - 1))
     evidence = sums(design.rater, 1 - 1 / (design.company + max(residual / (unit + 1e-100), 1e-6)))
     return Components(unit, rater, residual, effects[1] * spread, residual / evidence)
+
+
+def _heard_in_runs(design: Design) -> bool:
+    """Whether raters' units cluster by speaker clearly more than dealing at random would give."""
+    share = sums(design.cluster) / len(design.score)
+    heard = sums(design.cell)
+    expected = design.per_rater[design.rater] @ share[design.cluster]
+    squares = heard @ heard - 2 * expected + design.per_rater @ design.per_rater * (share @ share)
+    return bool(squares > 1.25 * len(design.score))
 
 
 def _converged(

@@ -114,7 +114,8 @@ def _read_stimuli(path: Path, mapping: ColumnMapping) -> pd.DataFrame:
         if field in fields and heading in table.cells
     }
     columns, _ = match_columns(table, fields, [], own)
-    if "file" not in columns and "stimulus" in columns:
+    if "file" not in columns:
+        raise_if_blocked(match_columns(table, fields, ["stimulus"], own)[1])
         own |= {"file": columns["stimulus"], "stimulus": columns["stimulus"]}
     parsed = parse_stimuli(table, {f: heading for f, heading in own.items() if f != "cefr"})
     raise_if_blocked(parsed.problems)

@@ -110,7 +110,7 @@ def score_sheet(analysis: Analysis) -> Sheet:
         (result.question, result.group, level, *row)
         for result in analysis.results
         for level, table in result.scores.items()
-        for row in table.itertuples(index=False)
+        for row in table.round(10).itertuples(index=False)
     )
     return Sheet(
         "scores", ["question", "group", "level", "name", "ratings", "raters", *scores], found

@@ -69,14 +69,16 @@ def dense_reml(ratings, factors):
 
 @pytest.mark.parametrize(("stimuli", "raters", "each"), [(40, 8, 3), (8, 30, 12)])
 def test_variance_components_maximise_the_restricted_likelihood(stimuli, raters, each):
-    ratings = study(speakers=stimuli, sentences=1, raters=raters, per_stimulus=each)
+    ratings = study(speakers=stimuli // 4, sentences=4, raters=raters, per_stimulus=each)
     parts = Panel.of(prepared(ratings)).parts
     expected = dense_reml(ratings, ["stimulus", "rater"])
     assert [parts.unit, parts.rater, parts.residual] == pytest.approx(expected, abs=1e-4)
 
 
-def test_speakers_are_a_third_component_where_they_have_several_sentences():
-    ratings = study(speakers=10, sentences=4, per_stimulus=3)
+def test_speakers_are_a_third_component_where_raters_hear_them_whole():
+    rng = np.random.default_rng(0)
+    heard = np.repeat(thinned(rng, np.ones((10, 8)), 3), 4, axis=0)
+    ratings = long(heard * World().scores(rng, 10, 4, 8), 4)
     parts = Panel.of(prepared(ratings)).parts
     sentence, rater, speaker, residual = dense_reml(ratings, ["stimulus", "rater", "speaker"])
     expected = [sentence + speaker * 36 / 39, rater, residual]

@@ -118,5 +118,5 @@ def test_the_methods_claim_no_procedure_for_imported_ratings(frozen, raters):
     assert "random order" in frozen()["methods.txt"]
     Rater.objects.update(stage=Rater.Stage.IMPORTED)
     methods = frozen()["methods.txt"]
-    assert "the ratings of 6 were gathered elsewhere" in methods
+    assert "all were gathered elsewhere" in methods
     assert "random order" not in methods

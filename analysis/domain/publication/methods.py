@@ -46,7 +46,7 @@ def _questions(study: Study, analysis: Analysis) -> Iterator[str]:
     for question in study.questions.filter(key__in=analysis.questions):
         by_form.setdefault(_form(question), []).append(question.key)
     for form, keys in by_form.items():
-        yield f"Raters answered on {listed(keys)} {form}."
+        yield f"Raters judged {listed(keys)} {form}."
 
 
 def _form(question: Question) -> str:
@@ -57,7 +57,7 @@ def _form(question: Question) -> str:
     best = {"low": question.minimum, "high": question.maximum}.get(question.best)
     direction = "" if best is None else f", with {best:g} best"
     tool = "slider" if question.kind == Question.Kind.SLIDER and question.asked else "scale"
-    return f"with a {tool} from {question.minimum:g} to {question.maximum:g}{direction}"
+    return f"on a {tool} from {question.minimum:g} to {question.maximum:g}{direction}"
 
 
 def _group(group: Group, analysis: Analysis) -> Iterator[str]:
@@ -67,7 +67,8 @@ def _group(group: Group, analysis: Analysis) -> Iterator[str]:
     kind = "simulated rater" if group.simulated else "rater"
     text = f"The group “{group.name}” had {counted(kept.total(), kind)} whose ratings count"
     if imported := kept[Rater.Stage.IMPORTED]:
-        text += f"; the ratings of {imported:,} were gathered elsewhere and imported"
+        whose = "all" if imported == kept.total() else f"those of {imported:,}"
+        text += f"; {whose} were gathered elsewhere and imported"
     if unfinished := kept[Rater.Stage.RATING]:
         text += f"; {unfinished:,} did not finish"
     yield text + "."
@@ -121,7 +122,7 @@ def _exclusions(group: Group) -> Iterator[str]:
     if by_hand:
         yield f"The experimenter excluded {counted(by_hand, 'rater')} by hand."
     elif not any(excluded for _, excluded, _ in rules):
-        yield "No rater was excluded."
+        yield "None was excluded."
 
 
 def _procedure(study: Study) -> str:
@@ -150,14 +151,17 @@ def _statistics(analysis: Analysis) -> Iterator[str]:
         "after Hönig, Batliner and Nöth."
     )
     for question in analysis.questions:
-        yield f"For {question}, {'; '.join(map(_finding, analysis.of(question)))}."
+        results = analysis.of(question)
+        figures = f"Krippendorff's {results[0].alpha_scale} alpha"
+        figures += " was" if results[0].nominal else " and reliability were"
+        yield f"For {question}, {figures} {'; '.join(map(_finding, results))}."
 
 
 def _finding(result: Result) -> str:
-    alpha, reliability = result.coefficients["alpha"], result.forecast.reliability
-    if alpha.reason:
-        return f"agreement in {result.group} is undefined, since {alpha.reason}"
-    text = (
-        f"{result.group} reached a Krippendorff's alpha ({result.alpha_scale}) of {figure(alpha)}"
+    estimates = [
+        result.coefficients["alpha"],
+        *[result.forecast.reliability] * (not result.nominal),
+    ]
+    return (
+        f"{listed(['undefined' if e.reason else figure(e) for e in estimates])} in {result.group}"
     )
-    return text + ("" if reliability.reason else f" and a reliability of {figure(reliability)}")
