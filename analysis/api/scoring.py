@@ -105,7 +105,7 @@ class ScorerDetail(StudyEndpoint):
                 "use_whisper": setup.use_whisper,
                 "pinned": number if setup.pinned_id else None,
                 "version": number,
-                "obstacle": state.unmet_need(study) or setup.obstacle,
+                "obstacle": state.obstacle(study),
                 "whisper_problem": setup.whisper_problem,
                 "activity": asdict(activity) if activity else None,
                 "failure": state.failure(study),
@@ -118,7 +118,7 @@ class ScorerDetail(StudyEndpoint):
         study, setup = self.study, setup_of(self.study)
         values = validated(ScorerSerializer, request.data)
         group_id = values.get("group", setup.group_id)
-        group = study.groups.filter(id=group_id).first()
+        group = None if group_id is None else study.groups.filter(id=group_id).first()
         if group_id is not None and group is None:
             raise InputError("Choose one of this study's groups.")
         if "pinned" in values:

@@ -99,13 +99,17 @@ def listen(extractor: "Extractor", inputs: FeatureInputs) -> StoredFeatures:
     stimulus = inputs.stimulus
     read = partial(read_stored, recording_of(stimulus).plain.name, stimulus.code)
     found = extractor.extract(read, stimulus.text, partial(alignment_of, inputs.alignment))
-    row = StoredFeatures(stimulus=stimulus, basis=inputs.basis, whisper=inputs.whisper)
+    return _row(inputs, found)
+
+
+def _row(inputs: FeatureInputs, found: "Extracted") -> StoredFeatures:
+    row = StoredFeatures(stimulus=inputs.stimulus, basis=inputs.basis, whisper=inputs.whisper)
     row.reason, row.content = (found, b"") if isinstance(found, str) else ("", found.to_bytes())
     return row
 
 
 def abandoned_features(inputs: FeatureInputs) -> StoredFeatures:
-    return StoredFeatures(inputs.stimulus.id, inputs.basis, inputs.whisper, ABANDONED, b"")
+    return _row(inputs, ABANDONED)
 
 
 def store_features(features: StoredFeatures) -> None:

@@ -45,6 +45,11 @@ def unmet_need(study: Study) -> str:
     return lack_of_speakers(rated[:FEWEST_SPEAKERS].count())
 
 
+def obstacle(study: Study) -> str:
+    """Why no scorer can be trained. What the last attempt found may be out of date during work."""
+    return unmet_need(study) or ("" if activity(study) else setup_of(study).obstacle)
+
+
 def activity(study: Study) -> Activity | None:
     jobs = study.jobs.filter(PENDING, kind__in=SCORER_JOBS)
     running = {job.kind: job for job in jobs.exclude(kind=LISTEN)}

@@ -140,7 +140,8 @@ def batch_results(batch: ScoringBatch) -> Iterator[tuple[str, "Scored"]]:
     """The name and scores of each recording that is done."""
     from analysis.scoring.scorer import Score, Scored
 
-    for name, result in batch.recordings.filter(result__isnull=False).values_list("name", "result"):
+    done: Any = batch.recordings.filter(result__isnull=False).values_list("name", "result")
+    for name, result in done:
         scores = {question: Score(**score) for question, score in result["scores"].items()}
         yield name, Scored(scores, result["flag"], result["reason"])
 

@@ -29,7 +29,7 @@ class ScorerSettingsForm(forms.Form):
 
 
 class ScoringForm(forms.Form):
-    files = ManyFilesField(
+    recordings = ManyFilesField(
         label="Recordings",
         widget=ManyFilesInput(),
         help_text="If their texts differ, also choose a table with the columns file and text.",

@@ -201,7 +201,8 @@ def categories(values: "pd.Series[str]") -> Mapping[str, Codes]:
     if len(counts) > MOST_CATEGORIES and known.sum() > 0.9 * counts.sum():
         band = np.searchsorted(np.quantile(numbers[known], [0.25, 0.5, 0.75]), numbers)
         bands = [np.flatnonzero(known & (band == each)) for each in np.unique(band[known])]
-        return {f"{numbers[rows].min():g} to {numbers[rows].max():g}": rows for rows in bands}
+        ends = (np.unique([numbers[rows].min(), numbers[rows].max()]) for rows in bands)
+        return dict(zip((" to ".join(f"{x:g}" for x in each) for each in ends), bands, strict=True))
     common = sorted(counts.index[:MOST_CATEGORIES])
     rare = np.flatnonzero(values.isin(counts.index[MOST_CATEGORIES:]))
     return {value: np.flatnonzero(values == value) for value in common} | {"(others)": rare}

@@ -15,7 +15,7 @@ from safetensors import numpy as safetensors
 from analysis.scoring.calibration import Calibration
 from analysis.scoring.features import ExtractorVersion, Origin
 from analysis.scoring.model import RECIPES, Head, Model, Recipe, Standard
-from analysis.scoring.novelty import Novelty
+from analysis.scoring.novelty import Novelty, Variation
 from analysis.scoring.pronunciation import Reference
 from analysis.scoring.scorer import Scorer
 from analysis.scoring.targets import Scale
@@ -26,7 +26,9 @@ LARGEST = 200 * 2**20
 
 # All that a file can ask for.
 _PARTS = (Scorer, Origin, ExtractorVersion, Scale, Model, Reference, Standard, Head, Calibration)
-_BUILDERS: dict[str, Callable[..., Any]] = {part.__name__: part for part in (*_PARTS, Novelty)}
+_BUILDERS: dict[str, Callable[..., Any]] = {
+    part.__name__: part for part in (*_PARTS, Novelty, Variation)
+}
 
 Arrays = dict[str, NDArray[Any]]
 

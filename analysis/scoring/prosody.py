@@ -18,6 +18,8 @@ from analysis.scoring.rhythm import mean, rhythm_measures, tempo_measures, varia
 from analysis.scoring.voice import STEP, Voice, runs
 from annotation.phonetics.utterance import Phone, Syllable, Word
 
+SPAN = "Time from first to last sound"
+
 Measures = dict[str, NDArray[np.float64]]
 
 
@@ -69,7 +71,7 @@ def sound_prosody(voice: Voice) -> dict[str, float]:
     stretches = runs(voice.loud)
     pitch = voice.semitones[voice.voiced if voice.voiced.any() else voice.loud]
     return {
-        "Time from first to last sound": span,
+        SPAN: span,
         "Loudness peaks per second": len(peaks) / span,
         "Voiced share of the time": voice.voiced.sum() * STEP / span,
         "Number of silences": len(pauses),
@@ -130,13 +132,13 @@ def summarise(measures: Measures, unit: str) -> dict[str, float]:
     summaries = {
         "Average {} of a {}": table.mean(axis=1),
         "Greatest {} of a {}": table.max(axis=1),
-        "Spread of {} from {unit} to {unit}": table.std(axis=1) if several else missing,
+        "Spread in the {} of a {}": table.std(axis=1) if several else missing,
         "Change in {} from one {} to the next": (
             np.abs(np.diff(table)).mean(axis=1) if several else missing
         ),
     }
     return {
-        template.format(name, unit, unit=unit): value
+        template.format(name, unit): value
         for template, values in summaries.items()
         for name, value in zip(measures, values.tolist(), strict=True)
     }

@@ -45,7 +45,8 @@ def evaluation_sections(
     for target in material.targets:
         name = target.scale.name
         if found := evaluation.questions.get(name):
-            blocks = [Text(headline(target.scale, found), "lead"), *worth(material, target, found)]
+            blocks: list[Block] = [Text(headline(target.scale, found), "lead")]
+            blocks += worth(material, target, found) + caution(found)
             blocks += charts(target, found, evaluation.predictions[name], material, audio)
             blocks += tables(target.scale, found)
             blocks += misses(target, evaluation.predictions[name], material)
@@ -80,6 +81,18 @@ def worth(material: Material, target: Target, found: QuestionEvaluation) -> list
     return scorer_worth(model, scorer_truths(model, r, material.group))
 
 
+def caution(found: QuestionEvaluation) -> list[Text]:
+    figures = found.models[found.model]
+    within, overall = figures.within_speaker_r.value, figures.r.value
+    if found.shortcoming or within is None or overall is None or within > overall - 0.15:
+        return []
+    sentence = (
+        "It is better at ranking speakers than at comparing one speaker's recordings, "
+        f"where r is {number(within)}."
+    )
+    return [Text(sentence)]
+
+
 def charts(
     target: Target,
     found: QuestionEvaluation,
@@ -97,8 +110,14 @@ def charts(
             tip = f"{stimulus}: scorer {number(x)}, panel {number(y)}"
             points.append(Point(x, y, tip, data={"play": audio(stimulus)} if audio else None))
         svg = scatter_chart(name, points, Axis("Scorer"), Axis("Panel"), diagonal=True)
-        which = "Each recording" if len(shown) == len(rows) else f"{len(shown)} random recordings"
-        caption = f"{which}, scored without the speaker. Click a point to hear it."
+        which = (
+            "Each recording"
+            if len(shown) == len(rows)
+            else f"Each of {len(shown)} random recordings"
+        )
+        caption = (
+            f"{which}, scored without its speaker.{' Click a point to hear it.' * bool(audio)}"
+        )
         drawn.append(Chart(file_stem("scorer", name), caption, svg))
     curve = {size: n for size, each in found.learning_curve.items() if (n := each.r.numbers())}
     if len(curve) > 1:

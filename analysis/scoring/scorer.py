@@ -9,7 +9,7 @@ import numpy as np
 from analysis.scoring.calibration import Predictions
 from analysis.scoring.features import Block, Extracted, ExtractorVersion, Features, Origin
 from analysis.scoring.model import Model
-from analysis.scoring.novelty import Novelty
+from analysis.scoring.novelty import Novelty, speech_seconds
 from analysis.scoring.targets import Scale
 from experiments.errors import InputError
 
@@ -44,7 +44,6 @@ class Scorer:
     scales: tuple[Scale, ...]
     models: tuple[Model, ...]
     novelty: tuple[Novelty, ...]
-    durations: tuple[float, float]
     trusted: Mapping[str, tuple[str, ...]]
     """For each question, the names of the models that may score it."""
     refusals: Mapping[str, str]
@@ -91,15 +90,14 @@ class Scorer:
         return Scored(scores, " ".join(self._doubts(recording)), " ".join(reasons))
 
     def _doubts(self, recording: Features) -> list[str]:
-        doubts = [recording.doubt]
-        novelty = next((each for each in self.novelty if each.block in recording.blocks), None)
-        if novelty and novelty.distances([recording])[0] > novelty.limit:
+        doubts = [recording.doubt] if recording.doubt else []
+        novelty = next(each for each in self.novelty if each.variation.block in recording.blocks)
+        if novelty.is_unlike(recording):
             doubts.append(UNLIKE)
-        seconds = math.exp(recording.blocks[Block.DURATION][0])
-        shortest, longest = self.durations
+        seconds, (shortest, longest) = speech_seconds(recording), novelty.lengths
         if not shortest / 2 <= seconds <= longest * 1.5:
             doubts.append(UNUSUAL_LENGTH.format("longer" if seconds > longest else "shorter"))
-        return [doubt for doubt in doubts if doubt]
+        return doubts
 
     def for_speaker(self, question: str, scores: Sequence[Score]) -> tuple[float, float, float]:
         """The mean of a speaker's numeric scores, and its interval.

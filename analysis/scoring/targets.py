@@ -1,6 +1,6 @@
 """What a scorer learns: a value for each stimulus, and how much that value counts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -35,7 +35,7 @@ class Target:
         return replace(self, values=self.values[rows], weights=self.weights[rows])
 
 
-def rated_target(ratings: pd.DataFrame, stimuli: Sequence[str], scale: Scale) -> Target:
+def rated_target(ratings: pd.DataFrame, stimuli: list[str], scale: Scale) -> Target:
     """The mean of the group means, from one question's rater, stimulus, score and group.
 
     Scores are corrected for their raters' severity. A single choice numbers its options from 0.
@@ -79,8 +79,8 @@ def mean_over_groups(means: pd.DataFrame) -> Floats:
     return (means - offsets).mean(axis=1).to_numpy()
 
 
-def self_assessed_target(speakers: Sequence[str], levels: Mapping[str, str]) -> Target:
+def self_assessed_target(speakers: list[str], levels: Mapping[str, str]) -> Target:
     """Each stimulus gets its speaker's CEFR level, on Hönig et al.'s scale: A1 is 5, C2 is 1."""
     scores = pd.Series(self_assessment(levels), dtype=float).reindex(speakers)
-    values = scores.fillna(0).to_numpy()[:, None]
-    return Target(Scale(SELF_ASSESSMENT, 0.2, 5), values, scores.notna().to_numpy(float))
+    values, known = np.array([scores.fillna(0), scores.notna()], np.float64)
+    return Target(Scale(SELF_ASSESSMENT, 0.2, 5), values[:, None], known)

@@ -70,9 +70,7 @@ def train(data: Dataset, origin: Origin) -> Scorer:
         for block in (Block.ENCODER, Block.SOUND)
         if all(block in recording.blocks for recording in data.recordings)
     )
-    seconds = np.exp([recording.blocks[Block.DURATION][0] for recording in data.recordings])
-    durations = float(seconds.min()), float(seconds.max())
-    untested = Scorer(origin, scales, tuple(models[:-1]), novelty, durations, {}, refusals)
+    untested = Scorer(origin, scales, tuple(models[:-1]), novelty, {}, refusals)
     return judged(untested, checks)
 
 

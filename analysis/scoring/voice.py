@@ -53,8 +53,9 @@ def find_voice(samples: NDArray[np.float32]) -> Voice:
     pitch, intensity = track_pitch(samples, RATE), measure_intensity(samples, RATE)
     decibels = np.interp(pitch.times, intensity.times, intensity.decibels)
     semitones = 12 * np.log2(pitch.hertz)
-    loud = stand_out(decibels)
-    vowels = loud & steady_voicing(semitones, pitch.strength)
+    steady = steady_voicing(semitones, pitch.strength)
+    loud = stand_out(decibels, steady)
+    vowels = loud & steady
     if vowels.sum() * STEP < 0.08:
         check_articulation(samples, pitch.times[loud])
     elif np.percentile(np.abs(np.diff(semitones, prepend=0)[vowels]), 60) < 0.02:
@@ -99,13 +100,18 @@ def steady_voicing(
     return steady
 
 
-def stand_out(decibels: NDArray[np.float64]) -> NDArray[np.bool_]:
+def stand_out(decibels: NDArray[np.float64], steady: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """Frames that rise above the background for longer than a click does."""
     sustained = median_filter(decibels, 9)
     background, peak = np.percentile(sustained, 2), sustained.max()
     if peak - background < 3:
         raise UnscorableError("The sound is a steady noise or tone, not speech.")
-    return np.asarray(sustained > max(peak - 25, min(background + 10, peak - 3)))
+    # A bang far louder than the vowels must not make the speech count as background.
+    vowel_peak = sustained[steady].max(initial=0)
+    if vowel_peak > background + 15:
+        peak = min(peak, vowel_peak + 6)
+    audible = sustained > max(peak - 25, min(background + 10, peak - 3))
+    return np.asarray(audible & (sustained <= peak))
 
 
 def check_articulation(samples: NDArray[np.float32], loud_times: NDArray[np.float64]) -> None:

@@ -62,7 +62,9 @@ def upload(request: HttpRequest, study: Study) -> HttpResponse:
     form = ScoringForm(request.POST, request.FILES) if request.method == "POST" else ScoringForm()
     if form.is_valid():
         try:
-            batch = batches.create_batch(study, **form.cleaned_data)
+            batch = batches.create_batch(
+                study, form.cleaned_data["recordings"], form.cleaned_data["text"]
+            )
             return redirect("scoring-batch", study.id, batch.id)
         except InputError as error:
             form.add_error(None, str(error))
@@ -102,7 +104,7 @@ def own_recordings(request: HttpRequest, study: Study) -> HttpResponseBase:
     page = Paginator(stimuli.values_list("id", flat=True), PER_PAGE).get_page(
         request.GET.get("page")
     )
-    context = scorer_status(study) | {"page": page}
+    context: dict[str, Any] = scorer_status(study) | {"page": page}
     if version := context["current"]:
         scorer, shown = scorer_of(version), study.stimuli.filter(id__in=list(page))
         context |= _table(scorer.scales, list(score_stimuli(study, scorer, shown)))

@@ -25,7 +25,7 @@ def scorer_status(study: Study) -> dict[str, Any]:
     return {
         "study": study,
         "setup": setup,
-        "obstacle": state.unmet_need(study) or setup.obstacle,
+        "obstacle": state.obstacle(study),
         "activity": state.activity(study),
         "failure": state.failure(study),
         "unheard": state.unheard_stimuli(study).values_list("code", "features__reason")[:20],

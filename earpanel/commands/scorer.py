@@ -157,6 +157,8 @@ def _training_extractor(args: argparse.Namespace, has_texts: bool) -> "Extractor
 
 
 def _predict(args: argparse.Namespace) -> None:
+    from threadpoolctl import threadpool_limits
+
     from analysis.scoring.extraction import Extractor
     from analysis.scoring.files import read_recordings
     from analysis.scoring.model_file import read_scorer
@@ -169,7 +171,8 @@ def _predict(args: argparse.Namespace) -> None:
     weights = _weights(args) if origin.version.whisper else None
     extractor = Extractor(origin.version.language, weights, origin.overrides)
     scorer.check(extractor.version)
-    results = [scorer.score(each) for each in _extract(extractor, table, args.processes)]
+    with threadpool_limits(1):
+        results = [scorer.score(each) for each in _extract(extractor, table, args.processes)]
     rows = [score_row(*pair, scorer.scales) for pair in zip(table.index, results, strict=True)]
     write_csv(sys.stdout, score_header(scorer.scales), rows)
     scored, flagged = sum(bool(r.scores) for r in results), sum(bool(r.flag) for r in results)

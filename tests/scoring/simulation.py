@@ -27,7 +27,7 @@ def simulate(speakers=30, sentences=6, seed=0, texts=True):
     }
     tables[Block.ENCODER] += np.outer(quality, fixed.normal(size=60))
     tables[Block.SOUND][:, 3] += 2.5 * quality
-    tables[Block.DURATION] /= 10
+    tables[Block.SOUND][:, 0] = random.uniform(2, 4, rows)
     sounds = fixed.normal(size=(4, 9)).repeat(2, axis=0)
     if texts:
         tables[Block.PHONES] = sounds + random.normal(size=(rows, 8, 9))

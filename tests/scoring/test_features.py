@@ -85,6 +85,13 @@ def test_whispered_speech_and_speech_in_noise_are_speech():
     assert isinstance(extract(speech + noise * speech.std() / 2, ""), Features)
 
 
+def test_a_bang_much_louder_than_the_speech_does_not_hide_it():
+    speech = say(TEXT) / 100
+    voice = find_voice(np.r_[NOISE[:6000] * 3, np.zeros(16_000), speech].astype("f4"))
+
+    assert len(voice.samples) == pytest.approx(len(speech), abs=8000)
+
+
 def test_gain_and_letter_case_do_not_change_what_whisper_hears(tiny):
     plain = extract(say(TEXT), TEXT, tiny)
     quiet = extract(say(TEXT) / 8, TEXT.upper() + "!", tiny)

@@ -88,6 +88,12 @@ def test_a_study_with_few_rated_speakers_fetches_and_computes_nothing(
     for page in "scoring", "automatic-scores", "scorer-versions":
         assert "has no scorer yet" in text_of(signed_in, page, study)
 
+    add_stimulus(study, "s7_0", "s7")
+    rate(study, "second")
+    run_owed_jobs(PLAN)
+    page = text_of(signed_in, "scorer", study)
+    assert ("So far" in page, "Listening to the recordings: 0%" in page) == (False, True)
+
 
 def test_without_whisper_the_page_says_why_and_with_it_the_strongest_follows(
     rated, signed_in, tiny, monkeypatch

@@ -22,7 +22,7 @@ LANGUAGE_NAMES = {"cmn": "zh", "yue": "zh", "hak": "zh", "nb": "no", "jv": "jw",
 class Whisper:
     def __init__(self, weights: Weights, quantised: bool = True) -> None:
         config = json.loads(weights.config.read_bytes())
-        file = safe_open(weights.tensors, "numpy")  # type: ignore[no-untyped-call]
+        file = safe_open(weights.tensors, "numpy")
 
         def tensor(name: str) -> NDArray[np.float32]:
             return np.asarray(file.get_tensor(f"model.{name}"), np.float32)  # type: ignore[no-untyped-call]
