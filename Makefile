@@ -2,13 +2,15 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint install
+NOT_OURS := --ignore $(VENV) --ignore node_modules --ignore tests
+
+.PHONY: demo test lint install translations
 
 demo: $(VENV)/.installed
 	$(BIN)/earpanel demo
 
 test: $(VENV)/.installed-test
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 # Needs Node as well.
 lint: $(VENV)/.installed-lint node_modules
@@ -35,3 +37,8 @@ $(VENV)/.installed-%: pyproject.toml constraints.txt | $(BIN)/python
 node_modules: package.json
 	npm install --no-audit --no-fund
 	touch $@
+
+# After changing a text on raters' or speakers' pages. Needs gettext.
+translations: $(VENV)/.installed
+	$(BIN)/python manage.py makemessages --all --no-location --no-wrap --no-obsolete $(NOT_OURS)
+	$(BIN)/python manage.py compilemessages $(NOT_OURS)

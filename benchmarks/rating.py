@@ -29,13 +29,13 @@ CLICKS = 12
 
 # Keeps, across page loads, the time from a click on Next until another clip could play.
 STOPWATCH = """
+const now = () => performance.timeOrigin + performance.now();
 const stop = () => {
-  const clicked = sessionStorage.clicked;
-  if (clicked) console.log("waited", performance.timeOrigin + performance.now() - clicked);
+  if (sessionStorage.clicked) console.log("waited", now() - sessionStorage.clicked);
   sessionStorage.removeItem("clicked");
 };
 addEventListener("click", ({ target }) => {
-  if (target.closest("#next, #next-btn")) sessionStorage.clicked = performance.timeOrigin + performance.now();
+  if (target.closest("#next, #next-btn")) sessionStorage.clicked = now();
 }, true);
 addEventListener("canplay", stop, true);
 const start = AudioBufferSourceNode.prototype.start;
@@ -64,9 +64,7 @@ def cycles(site: Site, link: str, potato: Potato) -> None:
     theirs = [PotatoRater(potato, f"rater{n}") for n in range(RATERS)]
     rounds = [(*timed_round(site, ours), *timed_round(potato, theirs)) for _ in range(ROUNDS)]
     rate, cpu, peer_rate, peer_cpu = map(statistics.median, zip(*rounds, strict=True))
-    print(
-        f"Cycles a second, {RATERS} raters: {rate:.0f}, Potato {peer_rate:.0f}: {rate / peer_rate:.1f}×"
-    )
+    print(f"Cycles a second: {rate:.0f}, Potato {peer_rate:.0f}: {rate / peer_rate:.1f}×")
     print(f"Server CPU per cycle: {cpu:.1f} ms, Potato {peer_cpu:.1f} ms")
 
 
@@ -112,9 +110,7 @@ def browser(site: Site, link: str, potato: Potato) -> None:
             page.locator("#next-btn").click()
 
         peer_wait, peer_weight = wait_and_weight(page, answer_theirs)
-    print(
-        f"Submit until the next clip plays: {wait:.1f} ms, Potato {peer_wait:.0f} ms: {peer_wait / wait:.0f}×"
-    )
+    print(f"Next clip after {wait:.1f} ms, Potato {peer_wait:.0f} ms: {peer_wait / wait:.0f}×")
     print(f"Script and style: {weight:.0f} kB, Potato {peer_weight:.0f} kB")
 
 
@@ -134,9 +130,7 @@ def scale(site: Site, link: str, folder: Path, table: Path) -> None:
                     taken.append(1000 * (time.perf_counter() - started))
     for name, average in (("Median", statistics.median), ("Mean", statistics.mean)):
         small, large = map(average, times)
-        print(
-            f"{name} cycle with a million answers: {large:.2f} ms, small study {small:.2f} ms: {large / small:.2f}×"
-        )
+        print(f"{name} cycle: {large:.2f} ms huge, {small:.2f} ms small: {large / small:.2f}×")
 
 
 def main() -> None:

@@ -136,6 +136,7 @@ LANGUAGES = [
     ("es", "Español"),
     ("zh-hans", "简体中文"),
 ]
+LOCALE_PATHS = [_PACKAGE / "locale"]
 TIME_ZONE = env.str("EARPANEL_TIME_ZONE", "UTC")
 
 LOGGING = {

@@ -22,7 +22,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def wait_for(condition, seconds=90):
+def wait_for(condition, seconds=90, pause=0.1):
     """The condition's first true value. Refused connections count as not yet."""
     deadline = time.monotonic() + seconds
     while True:
@@ -32,7 +32,7 @@ def wait_for(condition, seconds=90):
         except (OSError, psycopg.OperationalError):
             pass
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.1)
+        time.sleep(pause)
 
 
 class Process:
@@ -56,6 +56,10 @@ class Process:
         wait_for(is_up)
         return self
 
+    def is_listening(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
     def kill(self):
         self.process.kill()
         self.process.wait()
@@ -74,9 +78,7 @@ class Redis(Process):
         options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
         super().__init__([needs.program("redis-server"), *options], folder / "redis.log")
 
-    def ready(self):
-        socket.create_connection(("127.0.0.1", self.port)).close()
-        return True
+    ready = Process.is_listening
 
 
 class S3(Process):
@@ -96,14 +98,14 @@ class S3(Process):
         options = ["--addr", f"127.0.0.1:{self.port}", "--auth-key", key, folder / "s3"]
         super().__init__([needs.program("rclone"), "serve", "s3", *options], folder / "s3.log")
 
-    ready = Redis.ready
+    ready = Process.is_listening
 
 
 class Postgres(Process):
-    def __init__(self):
+    def __init__(self, parent=None):
         initdb, postgres = needs.program("initdb"), needs.program("postgres")
         self.port = free_port()
-        self.folder = Path(tempfile.mkdtemp(prefix="earpanel-postgres-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="earpanel-postgres-", dir=parent))
         user = {"user": "nobody"} if os.geteuid() == 0 else {}  # PostgreSQL refuses root
         if user:
             shutil.chown(self.folder, "nobody")

@@ -60,8 +60,8 @@ class AnnotatorSerializer(serializers.ModelSerializer[Annotator]):
 class AssignmentSerializer(Plain):
     annotators = serializers.ListField(child=serializers.IntegerField(), max_length=500)
     overlap = serializers.IntegerField(min_value=0, max_value=100, default=100)
-    per_stimulus = serializers.IntegerField(min_value=1, required=False)
-    count = serializers.IntegerField(min_value=1, required=False)
+    per_stimulus = serializers.IntegerField(min_value=1, max_value=10**6, required=False)
+    count = serializers.IntegerField(min_value=1, max_value=10**6, required=False)
 
 
 class LayerCountSerializer(Plain):

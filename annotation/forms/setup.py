@@ -74,6 +74,7 @@ class AssignmentForm(forms.Form):
     count = forms.IntegerField(
         label="Recordings",
         min_value=1,
+        max_value=10**6,
         required=False,
         help_text="Leave empty for all. Fewer are drawn at random, evenly over the speakers.",
     )
@@ -87,6 +88,7 @@ class AssignmentForm(forms.Form):
     per_stimulus = forms.IntegerField(
         label="Annotators per shared recording",
         min_value=1,
+        max_value=10**6,
         required=False,
         help_text="Leave empty for all that are ticked.",
     )

@@ -2,7 +2,6 @@
 
 import json
 import re
-import socket
 import sqlite3
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -17,15 +16,6 @@ from tests.remote import STORED_ANSWERS, RemoteRater, acknowledged_answers, writ
 from tests.servers import Site, wait_for
 
 
-def open_study(site, folder, **sizes):
-    return site.run("import", "Pilot", write_stimuli(folder, **sizes), "--open").stdout.split()[-1]
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
 def test_a_first_start_serves_a_site_that_keeps_its_answers_through_kill_9(tmp_path):
     (tmp_path / "analysis.py").write_text("raise SystemExit('the working folder was imported')")
     with Site(tmp_path) as site:
@@ -34,11 +24,11 @@ def test_a_first_start_serves_a_site_that_keeps_its_answers_through_kill_9(tmp_p
         assert "Make the first account" in requests.get(first[0]).text
         assert "--port" in site.run("serve", "--port", site.port, check=False).stderr
 
-        rater = RemoteRater(open_study(site, tmp_path)).join().begin()
+        rater = RemoteRater(site.open_study(write_stimuli(tmp_path))).join().begin()
         for _ in range(5):
             rater.answer()
         site.kill()
-        wait_for(lambda: not is_listening(site.port))
+        wait_for(lambda: not site.is_listening())
         site.start()
         assert rater.finish().state["done"] == 12
         assert sorted(json.loads(site.python(STORED_ANSWERS))) == acknowledged_answers([rater])
@@ -46,7 +36,7 @@ def test_a_first_start_serves_a_site_that_keeps_its_answers_through_kill_9(tmp_p
 
 def test_twenty_raters_at_once_leave_every_stimulus_on_target(tmp_path, postgres, redis):
     with Site(tmp_path, DATABASE_URL=postgres.new_database(), REDIS_URL=redis.url) as site:
-        link = open_study(site, tmp_path, speakers=8, sentences=5)
+        link = site.open_study(write_stimuli(tmp_path, speakers=8, sentences=5))
         site.python(
             "from experiments.models import Group; Group.objects.update(target=5, share=10)"
         )

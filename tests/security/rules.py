@@ -1,0 +1,70 @@
+"""Who may use each address. An address that is not listed here fails the walk."""
+
+EVERYONE = {
+    "owner",
+    "colleague",
+    "outsider",
+    "administrator",
+    "annotator",
+    "other annotator",
+    "rater",
+    "nobody",
+}
+ACCOUNTS = {"owner", "colleague", "outsider", "administrator"}
+MEMBERS = {"owner", "colleague"}
+
+# Open to whoever holds the address, and to nobody who alters its token.
+BY_LINK = """
+join run trials trial-sound example-sound headphones-sound volume-sound withdraw annotator-link
+speaker-join speaker-session speaker-take speaker-withdraw speaker-scores
+"""
+RULES = [
+    (EVERYONE, BY_LINK),
+    (EVERYONE, "home health sign-in admin-sign-in sign-out first-account api-schema"),
+    (ACCOUNTS, "account revoke-token new-study api-studies planner api-plan"),
+    ({"administrator"}, "site-status admin:index admin:auth_user_changelist"),
+    ({"owner"}, "remove-member delete-study api-member"),
+    ({"annotator"}, "annotator-layer"),
+    ({"annotator", "other annotator"}, "annotator-queue annotator-leave"),
+    (
+        MEMBERS | {"annotator"},
+        "api-layer api-revisions api-revision api-layer-audio api-layer-pitch",
+    ),
+    ({"annotator"}, "api-submission"),
+    (
+        MEMBERS,
+        """
+study study-status retry-jobs study-settings study-history design-file clone-study
+design new-question add-preset question move-question delete-question
+groups new-group group group-wording group-people act-on-rater questionnaire questionnaire-item
+preview act-on-group
+api-study api-design api-events api-members api-questions api-question api-groups api-group
+api-people api-person
+
+stimuli remove-stimuli stimulus stimulus-audio stimulus-original import-stimuli import-ratings
+upload upload-progress upload-problems discard-upload speakers speaker
+speaker-groups new-speaker-group speaker-group act-on-speaker-group export export-file
+api-uploads api-upload api-upload-files api-upload-check api-upload-import api-stimuli api-stimulus
+api-stimulus-audio api-speakers api-speaker api-speaker-groups api-speaker-group api-export-file
+
+annotation annotation-progress annotation-tiers annotation-files annotation-export new-annotator
+annotator layer prefills prefill pronunciations remove-pronunciation
+api-scheme api-annotators api-annotator api-assignments api-annotation-files api-layers api-prefill
+api-prefill-audio api-prefill-pitch api-pronunciations api-pronunciation
+
+dashboard dashboard-status dashboard-figures result-file raters exclusions-effect rater-review
+exclusion study-planner
+api-agreement api-progress api-raters api-exclusion api-study-plan api-result-file
+
+scorer scorer-settings scorer-versions unpin-scorer scorer-version pin-scorer scorer-file
+automatic-scores scoring scoring-batch delete-batch
+api-scorer api-scorer-versions api-scorer-version api-scorer-file api-automatic-scores
+api-scoring-batches api-scoring-batch
+
+transcribers confusions grade-agreement detailed-labels adjudication compare-layers label-sets
+new-label-set label-set shipped-label-set
+api-transcription api-pairings api-comparison api-label-sets api-label-set api-label-choices
+""",
+    ),
+]
+ALLOWED = {name: who for who, names in RULES for name in names.split()}

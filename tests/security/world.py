@@ -1,0 +1,172 @@
+"""A study with one of everything that an address can name, and markup in every text."""
+
+import io
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+import soundfile
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.urls import URLResolver, get_resolver, reverse
+
+from analysis.domain.scorer_settings import configure
+from analysis.models.labels import OwnLabelSet
+from analysis.models.scorers import ScoringBatch
+from annotation.domain.annotators import add_annotator
+from annotation.domain.assignment import assign
+from annotation.domain.layers import open_layer, submit
+from annotation.models import Layer, Pronunciation
+from experiments.domain.exclusions import exclude_rater
+from experiments.domain.groups import save_group
+from experiments.domain.importing.uploads import start_upload
+from experiments.domain.job_runs import run_owed_jobs
+from experiments.domain.jobs import Topic, announce
+from experiments.domain.members import add_colleague
+from experiments.domain.questions import save_question
+from experiments.domain.recording.sessions import enrol_speaker
+from experiments.domain.recording.takes import store_take
+from experiments.domain.studies import create_study, update_study
+from experiments.domain.tokens import issue_token
+from experiments.models import Study
+from experiments.models.recordings import SpeakerGroup
+from tests.factories import add_rater, add_stimulus
+from tests.raters import Visitor, open_study
+from tests.scoring.speech import clips, simulated_score
+
+MARKUP = "=1+1\"'><img src=x>\\evil{}"
+
+
+@dataclass
+class World:
+    study: Study
+    users: dict
+    ids: dict
+    tokens: dict
+
+    def address(self, name, parameters, **instead):
+        """The address with each parameter filled in from this study."""
+        special = {"export-file": "ratings.csv", "api-export-file": "ratings.csv"}
+        values = {
+            **self.ids,
+            "token": self.tokens.get(name, self.tokens["run"]),
+            "name": special.get(name, "publication.zip"),
+            "key": self.ids.get(f"key of {name}"),
+            **instead,
+        }
+        return reverse(name, kwargs={parameter: values[parameter] for parameter in parameters})
+
+
+@contextmanager
+def undone():
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
+
+
+def routes(patterns=None, parameters=()):
+    """Every named address and its parameters. The admin's own count as one."""
+    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+        found = (*parameters, *pattern.pattern.regex.groupindex)
+        if not isinstance(pattern, URLResolver):
+            yield pattern.name, found
+        elif pattern.namespace == "admin":
+            yield from [("admin:index", ()), ("admin:auth_user_changelist", ())]
+        else:
+            yield from routes(pattern.url_patterns, found)
+
+
+def add_people(study, numbers):
+    """For each number, a group, simulated raters and an annotator who has submitted work."""
+    stimuli = {stimulus.code.removeprefix(MARKUP): stimulus for stimulus in study.stimuli.all()}
+    for number in numbers:
+        group = save_group(study.groups.model(study=study), {"name": f"{MARKUP}{number}"})
+        for seed in range(3 * number, 3 * number + 3):
+            random = np.random.default_rng(seed)
+            scores = {stimuli[clip.code]: simulated_score(clip, random) for clip in clips(8)}
+            rater = add_rater(group, f"{MARKUP}{seed}", scores)
+        exclude_rater(rater, MARKUP, MARKUP)
+        annotator = add_annotator(study, f"{MARKUP}{number}")
+        assign(study, [annotator])
+        run_owed_jobs()
+        for layer in annotator.layers.order_by("id")[1:8]:
+            open_layer(layer)
+            submit(layer, layer.head)
+    run_owed_jobs()
+
+
+def build_world():
+    users = {name: User.objects.create_user(name) for name in ("owner", "colleague", "outsider")}
+    users["administrator"] = User.objects.create_superuser("administrator")
+    study = create_study(MARKUP, owner=users["owner"], preset="mos")
+    member = add_colleague(study, users["owner"], "colleague")
+    issue_token(users["owner"], MARKUP)
+    update_study(study, {"consent": MARKUP, "instructions": MARKUP})
+    wording = {"key": MARKUP, "prompt": MARKUP, "labels": [MARKUP] * 5}
+    question = save_question(study.questions.get(), wording)
+    for clip in clips(8):
+        described = {"text": clip.text, "condition": MARKUP, "columns": {MARKUP: MARKUP}}
+        add_stimulus(study, MARKUP + clip.code, MARKUP + clip.speaker, clip.samples, **described)
+    add_stimulus(study, "anchor", role="anchor", expected={MARKUP: 3})
+    configure(study, use_whisper=False)
+    announce(Topic.STIMULI, study.id)
+    run_owed_jobs()
+    add_people(study, range(2))
+
+    item = {"key": MARKUP, "prompt": MARKUP, "options": [{"label": MARKUP}]}
+    group = open_study(study, questionnaire=[item], headphones="antiphase", headphones_gate=False)
+    visitors = [Visitor(group, f"?PROLIFIC_PID={MARKUP}{n}").consent() for n in range(3)]
+    reading, testing, rating = (v.post(questionnaire="", item0=MARKUP) for v in visitors)
+    testing.post(instructions="")
+    rating.post(instructions="").post(**{f"attempt0-{n}": 0 for n in range(6)})
+    rating.send(trial=rating.progress()["trials"][0]["key"], fault=MARKUP)
+    speakers = SpeakerGroup.objects.create(
+        study=study, name=MARKUP, prompts=[MARKUP], show_scores=True
+    )
+    session = enrol_speaker(speakers, "k" * 32, MARKUP, "B1")
+    take = io.BytesIO()
+    soundfile.write(take, clips(8)[0].samples, 16_000, "FLOAT", format="WAV")
+    store_take(session, 0, take.getvalue())
+    run_owed_jobs()
+
+    layer = Layer.objects.filter(annotator__study=study, submitted_at__isnull=False).first()
+    word = Pronunciation.objects.create(study=study, word=MARKUP, pronunciation="wɜːd")
+    labels = OwnLabelSet.objects.create(
+        study=study, name=MARKUP, rows=[[MARKUP, "a", "vowel", "a"]]
+    )
+    ids = {
+        "study_id": study.id,
+        "annotator_id": layer.annotator_id,
+        "batch_id": ScoringBatch.objects.create(study=study, version=study.scorers.first()).id,
+        "group_id": group.id,
+        "layer_id": layer.id,
+        "member_id": member.id,
+        "pk": word.id,
+        "pronunciation_id": word.id,
+        "question_id": question.id,
+        "rater_id": rating.rater.id,
+        "set_id": labels.id,
+        "speaker_group_id": speakers.id,
+        "speaker_id": layer.stimulus.speaker_id,
+        "stimulus_id": layer.stimulus_id,
+        "token_id": users["owner"].api_tokens.get().id,
+        "upload_id": start_upload(study, "recordings", "owner").id,
+        "number": study.scorers.first().number,
+        "index": 0,
+        "part": 0,
+        "prompt": 0,
+        "key of trial-sound": rating.progress()["trials"][0]["key"],
+        "key of api-revision": layer.head,
+        "key of shipped-label-set": "timit",
+    }
+    tokens = {
+        "run": rating.rater.token,
+        "example-sound": reading.rater.token,
+        "headphones-sound": testing.rater.token,
+        "join": group.token,
+        "annotator-link": layer.annotator.token,
+        "other annotator": study.annotators.exclude(id=layer.annotator_id).first().token,
+        "speaker-join": speakers.token,
+        **{f"speaker-{page}": session.token for page in ("session", "take", "withdraw", "scores")},
+    }
+    return World(study, users, ids, tokens)
