@@ -74,12 +74,11 @@ def _check(samples: Floats, words: Sequence[Pronounced]) -> None:
 def _phones(samples: Floats, words: Sequence[Pronounced], path: Path, offset: int) -> list[Phone]:
     """The phones of one piece, which starts at sample `offset`. Times fall on samples."""
     sounds = [sound for word in words for sound in word.sounds]
-    edges = np.flatnonzero(np.diff(path.phones, prepend=PAUSE - 1, append=PAUSE - 1))
+    edges = path.segment_edges
     owners = path.phones[edges[:-1]]
     labels = ["" if owner == PAUSE else sounds[owner].label for owner in owners]
     times = ((np.round(refine(samples, path, edges, labels) * RATE) + offset) / RATE).tolist()
-    frames = path.starts[edges]
-    fits = (np.add.reduceat(path.fits, frames[:-1]) / np.diff(frames)).tolist()
+    fits = path.segment_fits.tolist()
     return [
         Phone(labels[n], times[n], times[n + 1], sounds[owner].nucleus, fits[n])
         for n, owner in enumerate(owners)

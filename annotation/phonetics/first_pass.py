@@ -6,6 +6,7 @@ Scores are log-likelihoods less that of the frame's best-fitting sound, so that 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,17 +52,30 @@ class Path:
         return np.repeat(self.phones, np.diff(self.starts))
 
     @property
+    def segment_edges(self) -> Ints:
+        """The first state of each phone or pause, and lastly the number of states."""
+        return np.flatnonzero(np.diff(self.phones, prepend=PAUSE - 1, append=PAUSE - 1))
+
+    @property
+    def segment_fits(self) -> Floats:
+        frames = self.starts[self.segment_edges]
+        return np.add.reduceat(self.fits, frames[:-1]) / np.diff(frames).astype(np.float32)
+
+    @property
     def stray_frames(self) -> Ints:
         """The frames of pauses that sound like speech."""
         return np.flatnonzero((self.frame_phones == PAUSE) & (self.fits < -_STRAY_COST))
 
 
-def find_path(samples: Floats, words: Sequence[Pronounced], open_end: bool = False) -> Path:
-    """With `open_end`, the samples may stop before the words do."""
+def find_path(
+    samples: Floats, words: Sequence[Pronounced], open_start: bool = False, open_end: bool = False
+) -> Path:
+    """With an open start or end, the samples may hold only a part of the words."""
     chain = build_chain(words)
     features = model_features(samples)
-    trial = _search(chain, features[_TRIAL_WARP], open_end, _TRIAL_STRIDE)
-    return _search(chain, features[_best_warp(trial, features)], open_end, stride=1)
+    search = partial(_search, chain, open_start=open_start, open_end=open_end)
+    trial = search(features[_TRIAL_WARP], _TRIAL_STRIDE)
+    return search(features[_best_warp(trial, features)], 1)
 
 
 def _best_warp(path: Path, features: Floats) -> int:
@@ -80,10 +94,10 @@ def _best_warp(path: Path, features: Floats) -> int:
     return int(np.sum(fits, axis=0).argmax())
 
 
-def _search(chain: Chain, features: Floats, open_end: bool, stride: int) -> Path:
+def _search(chain: Chain, features: Floats, stride: int, open_start: bool, open_end: bool) -> Path:
     strict, lenient = _score(chain.states, features, stride)
     stay = np.array([state.stay for state in chain.states], np.float32)
-    starts = best_path(lenient, stay, chain.optional, open_end)
+    starts = best_path(lenient, stay, chain.optional, open_start, open_end)
     lengths = np.diff(starts)
     visited = np.flatnonzero(lengths)
     return Path(

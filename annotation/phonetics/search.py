@@ -15,13 +15,17 @@ Doubles = NDArray[np.float64]
 
 
 def best_path(
-    scores: Floats, stay: Floats, optional: Mapping[int, tuple[int, float]], open_end: bool = False
+    scores: Floats,
+    stay: Floats,
+    optional: Mapping[int, tuple[int, float]],
+    open_start: bool = False,
+    open_end: bool = False,
 ) -> Ints:
     """The frame at which each state starts, and lastly the number of frames.
 
     `scores` holds log-likelihoods by state and frame, and `stay` each state's self-transition.
     `optional` maps the first state of a run that may be skipped to the state after the run, and
-    the cost of not skipping it. With `open_end` the path may stop before the chain's end.
+    the cost of not skipping it. An open start or end may lie anywhere in the chain.
     A state that the path leaves out starts where the next one does.
     """
     states, frames = scores.shape
@@ -31,7 +35,7 @@ def best_path(
     skips = {after: first for first, (after, _) in optional.items()}
 
     arrive = np.full((states + 1, frames + 1), -np.inf)
-    arrive[0, 0] = 0
+    arrive[: states if open_start else 1, 0] = 0
     for state in range(states):
         cost = optional[state][1] if state in optional else 0
         best = np.maximum.accumulate(arrive[state, :-1] - total[state, :-1])
@@ -39,10 +43,9 @@ def best_path(
         if state + 1 in skips:
             np.maximum(arrive[state + 1], arrive[skips[state + 1]], out=arrive[state + 1])
 
-    starts = np.full(states + 1, frames)
     state = int(arrive[:, frames].argmax()) if open_end else states
-    while state:
-        end = starts[state]
+    starts = np.where(np.arange(states + 1) < state, 0, frames)
+    while end := starts[state]:
         if state in skips and arrive[state, end] == arrive[skips[state], end]:
             starts[skips[state] : state] = end
             state = skips[state]

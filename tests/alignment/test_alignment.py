@@ -8,6 +8,7 @@ from annotation.phonetics.alignment import RATE, AlignmentError, align
 from annotation.phonetics.espeak import Voice
 from annotation.phonetics.synthesis import synthesise
 from annotation.tiers import check
+from earpanel.demo.cast import SENTENCES
 
 ENGLISH = "When the rain stopped, my sister walked to the market."
 OTHER = "Nobody knows why all these huge lions sleep on your sofa."
@@ -93,13 +94,13 @@ def test_a_long_recording_with_a_long_silence_is_aligned_throughout(speech):
         shift += len(samples) / RATE
 
 
-def test_talk_before_the_text_of_a_long_recording_is_passed_over_and_reported(speech):
-    talk = np.tile(synthesise(OTHER, "en").samples, 4)
-    samples = np.concatenate([talk, np.tile(speech.samples, 6)])
-    alignment = align(samples, f"{ENGLISH} " * 6, "en")
-    shift = (len(samples) - len(speech.samples)) / RATE
-    assert alignment.words[len(speech.words)].start > len(talk) / RATE
-    assert np.median(errors(alignment.words[-len(speech.words) :], speech.words, shift)) < 0.02
+def test_the_text_is_found_again_after_talk_that_is_not_in_it(speech):
+    story = " ".join(SENTENCES)
+    made = synthesise(story, "en")
+    lead_in = np.concatenate([speech.samples, np.tile(synthesise(OTHER, "en").samples, 6)])
+    alignment = align(np.concatenate([lead_in, made.samples]), f"{ENGLISH} {story}", "en")
+    missed_by = errors(alignment.words[len(speech.words) :], made.words, len(lead_in) / RATE)
+    assert np.mean(missed_by[-30:] < 0.06) > 0.9
     assert alignment.doubt
 
 

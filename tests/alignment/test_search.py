@@ -45,3 +45,10 @@ def test_likely_starts_are_medians_over_all_paths(seed):
     medians = np.quantile(every, 0.5, axis=0, weights=weights, method="inverted_cdf")
     found = likely_starts(scores, entering, [slice(0, 3), *[slice(1, FRAMES)] * 3])
     assert np.round(found).tolist() == medians.tolist()
+
+
+def test_an_open_path_starts_and_ends_where_the_frames_fit():
+    scores = np.full((6, FRAMES), -5.0)
+    scores[2, :4] = scores[3, 4:] = 0
+    starts = best_path(scores, np.full(6, 0.5), {}, open_start=True, open_end=True)
+    assert starts.tolist() == [0, 0, 0, 4, FRAMES, FRAMES, FRAMES]
