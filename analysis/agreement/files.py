@@ -95,9 +95,9 @@ def _code_categories(
             numbers[rows] = pd.Series(codes).mask(codes < 0)
             points[str(question)] = {float(code): label for code, label in enumerate(labels)}
         elif unclear[rows].any():
-            at = int(rows[unclear[rows].argmax()])
+            row, answer = next(iter(frame["score"].iloc[rows][unclear[rows]].items()))
             raise InputError(
-                f"{name}, row {frame.index[at]}: “{frame['score'].iloc[at]}” is not a number. "
+                f"{name}, row {row}: “{answer}” is not a number. "
                 f"Correct it, or name “{question}” as nominal too."
             )
     frame["score"] = numbers

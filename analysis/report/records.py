@@ -38,8 +38,9 @@ def analysis_record(analysis: Analysis, *, tables: bool = True) -> Record:
 
 def rows(table: pd.DataFrame) -> list[Record]:
     names = list(table.columns)
-    values = table.to_numpy(object, na_value=None, copy=True).tolist()
-    return [dict(zip(names, row, strict=True)) for row in values]
+    values = table.astype(object).to_numpy(copy=True)
+    values[table.isna().to_numpy()] = None
+    return [dict(zip(names, row, strict=True)) for row in values.tolist()]
 
 
 def _estimate(estimate: Estimate) -> Record:

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from analysis.agreement import Model, Options, analyse, panel_model
+from analysis.report.planning import curves, scorer_truths, scorer_worth
 from analysis.report.words import headline
 from tests.agreement.simulated import long, study, thinned
 
@@ -75,6 +76,15 @@ def test_the_cheapest_mix_is_that_of_an_exhaustive_search(price):
     mixes = itertools.product(range(8), range(20))
     expected = min(price * a + b for a, b in mixes if a + b and reaches(a, b))
     assert TWO.cheapest({"experts": price, "naive": 1}, 0.92, TWO.names).cost == expected
+
+
+def test_a_scorer_is_worth_the_raters_who_would_match_it():
+    model = panel_model(two_groups(stimuli=500))
+    naive = model.groups[1]
+    three, present = (model.correlation("naive", n).value for n in (3, naive.ratings))
+    truths = scorer_truths(model, three / present, "naive")
+    assert scorer_worth(model, truths)[0].text.endswith(", or 3 raters from naive.")
+    assert f"scorer {three:.2f}" in curves("q", model, "stimulus", 0.95, truths)[1].svg
 
 
 def test_a_model_survives_being_stored():

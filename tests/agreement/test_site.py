@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from playwright.sync_api import expect
 
-from analysis.agreement import coefficients
+from analysis.agreement import Estimate, coefficients
 from analysis.domain.agreement_state import JOB, attention_notes
 from analysis.models.snapshots import Snapshot
 from experiments.domain.erasure import withdraw
@@ -29,7 +29,9 @@ def test_the_endpoint_gives_the_cores_figures_at_each_level(api, study, raters, 
     address = f"/api/studies/{study.id}/agreement/"
     found = api.get(address).json()
     assert (found["updating"], found["level"]) == (False, "stimulus")
-    assert tuple(found["results"][0]["alpha"].values()) == pytest.approx(alpha(scores).numbers())
+    assert Estimate(**found["results"][0]["alpha"]).numbers() == pytest.approx(
+        alpha(scores).numbers()
+    )
     assert api.get(address, {"level": "speaker"}).json()["results"][0]["units"] == 10
     assert api.get(address, {"level": "condition"}).status_code == 400
 

@@ -15,8 +15,9 @@ from django.utils import timezone
 from analysis.agreement import Analysis, analyse
 from analysis.agreement.sampling import SEED
 from analysis.domain.exports.codebook import codebook
-from analysis.domain.publication.methods import methods_paragraph, rule_counts
+from analysis.domain.publication.methods import methods_paragraph
 from analysis.domain.publication.pseudonyms import Pseudonyms, pseudonyms
+from analysis.domain.publication.turnout import Turnout, turnouts
 from analysis.domain.snapshots import PUBLICATION_SECTIONS, code_version, stored_sections
 from analysis.domain.study_analysis import at_other_levels, labelled_ratings, scorers, study_options
 from analysis.report.blocks import Block, Chart, Section, Table, Text
@@ -76,10 +77,11 @@ def _files(study: Study, everyone: pd.DataFrame) -> Iterator[File]:
     cefr = {hidden.names["speaker"][code]: level for code, level in options.cefr.items()}
     options = replace(options, cefr=cefr)
     analysis, others = analyse(ratings, options), at_other_levels(ratings, options)
-    methods = methods_paragraph(study, analysis)
+    groups = turnouts(study)
+    methods = methods_paragraph(study, groups, analysis)
     sections = report_sections(analysis, others, scorers(study, analysis))
     exclusions = _exclusions(study, hidden)
-    blocks: list[Block] = [_rules(study), *[exclusions] * bool(exclusions.rows)]
+    blocks: list[Block] = [_rules(groups), *[exclusions] * bool(exclusions.rows)]
     if len(ratings) < len(everyone):
         caption = "With all raters → without the excluded"
         blocks.append(effect_table(analyse(everyone, options), analysis, caption))
@@ -131,11 +133,11 @@ def _exclusions(study: Study, hidden: Pseudonyms) -> Table:
     return Table("exclusions", "Every exclusion, with its reason", header, rows, 5, folded=True)
 
 
-def _rules(study: Study) -> Table:
+def _rules(groups: list[Turnout]) -> Table:
     rows = [
-        [str(group), rule, f"{excluded:,}", f"{undone:,}"]
-        for group in study.groups.all()
-        for rule, excluded, undone in rule_counts(group)
+        [str(turnout.group), rule, f"{excluded:,}", f"{undone:,}"]
+        for turnout in groups
+        for rule, excluded, undone in turnout.rules()
     ]
     header = ["Group", "Rule", "Excluded", "Taken back"]
     return Table("exclusion-rules", "The raters whom each rule removed", header, rows, 2)

@@ -1,31 +1,24 @@
 """The methods paragraph, from what the study's records say happened."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from analysis.agreement import Analysis, Result
+from analysis.domain.publication.turnout import Turnout
 from analysis.domain.snapshots import code_version
 from analysis.report.words import counted, figure, listed
-from experiments.domain.ratings import rated_trials, real_raters, valid_raters
 from experiments.domain.studies import started_raters
-from experiments.models import Exclusion, Group, Question, Rater, Role, Study
+from experiments.models import Question, Rater, Role, Study
 
 _LOST = {
     Rater.Stage.SCREENED_OUT: "did not pass the screening",
     Rater.Stage.WITHDRAWN: "withdrew",
 }
-_LIMITS = {
-    Exclusion.Rule.GOLD: ("max_failed_gold", "failed gold item"),
-    Exclusion.Rule.TRAPS: ("max_failed_traps", "failed instruction trap"),
-    Exclusion.Rule.REPEATS: ("max_failed_repeats", "inconsistent hidden repeat"),
-}
 
 
-def methods_paragraph(study: Study, analysis: Analysis) -> str:
+def methods_paragraph(study: Study, groups: list[Turnout], analysis: Analysis) -> str:
     sentences = [_materials(study), *_questions(study, analysis)]
-    for group in study.groups.all():
-        if rated_trials(real_raters(study).filter(group=group)).exists():
-            sentences += _group(group, analysis)
+    for turnout in groups:
+        sentences += _group(turnout, analysis)
     if started_raters(study).exists():
         sentences.append(_procedure(study))
     return " ".join([*sentences, *_statistics(analysis)])
@@ -60,10 +53,8 @@ def _form(question: Question) -> str:
     return f"on a {tool} from {question.minimum:g} to {question.maximum:g}{direction}"
 
 
-def _group(group: Group, analysis: Analysis) -> Iterator[str]:
-    everyone = real_raters(group.study).filter(group=group)
-    heard = valid_raters(group.study).filter(id__in=rated_trials(everyone).values("rater"))
-    kept = Counter(heard.values_list("stage", flat=True))
+def _group(turnout: Turnout, analysis: Analysis) -> Iterator[str]:
+    group, kept, stages = turnout.group, turnout.counting, turnout.stages
     kind = "simulated rater" if group.simulated else "rater"
     text = f"The group “{group.name}” had {counted(kept.total(), kind)} whose ratings count"
     if imported := kept[Rater.Stage.IMPORTED]:
@@ -74,13 +65,11 @@ def _group(group: Group, analysis: Analysis) -> Iterator[str]:
     yield text + "."
     if results := [result for result in analysis.results if result.group == str(group)]:
         yield _design(max(results, key=lambda result: result.counts.ratings))
-    if tested := Counter(everyone.exclude(headphones_passed=None).values_list("headphones_passed")):
-        passed = tested[(True,)]
-        yield f"Of {tested.total():,} who took a headphone test, {passed:,} passed."
-    stages = Counter(everyone.values_list("stage", flat=True))
+    if tested := turnout.headphones:
+        yield f"Of {tested.total():,} who took a headphone test, {tested[True]:,} passed."
     if lost := [f"{stages[stage]:,} {words}" for stage, words in _LOST.items() if stages[stage]]:
         yield f"Of the others who came, {listed(lost)}."
-    yield from _exclusions(group)
+    yield from _exclusions(turnout)
     if group.closed_by_itself:
         yield (
             f"The group closed by itself when, past a minimum of {group.close_after} raters, the "
@@ -100,22 +89,8 @@ def _design(result: Result) -> str:
     return text + (f", in {counts.parts:,} unconnected parts." if counts.parts > 1 else ".")
 
 
-def rule_counts(group: Group) -> list[tuple[str, int, int]]:
-    """Each rule in words, the raters whom it keeps excluded, and those taken back by hand."""
-    exclusions = Exclusion.objects.filter(rater__group=group, rater__preview=False)
-    active = Counter(exclusions.filter(revoked_at=None).values_list("rule", flat=True))
-    back = exclusions.exclude(rater__in=exclusions.filter(revoked_at=None).values("rater"))
-    undone = Counter(rule for rule, _ in set(back.values_list("rule", "rater")))
-    rows = [
-        (f"more than {counted(limit, noun)}", active[rule], undone[rule])
-        for rule, (setting, noun) in _LIMITS.items()
-        if (limit := getattr(group, setting)) is not None
-    ]
-    return [*rows, ("by hand", active[""], undone[""])]
-
-
-def _exclusions(group: Group) -> Iterator[str]:
-    *rules, (_, by_hand, _) = rule_counts(group)
+def _exclusions(turnout: Turnout) -> Iterator[str]:
+    *rules, (_, by_hand, _) = turnout.rules()
     for rule, excluded, undone in rules:
         text = f"A rule fixed in advance ({rule}) excluded {counted(excluded, 'rater')}"
         yield text + (f", besides {undone:,} whom the experimenter took back." if undone else ".")
