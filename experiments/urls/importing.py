@@ -19,7 +19,8 @@ pages = [
 ]
 upload_endpoints = [
     path("", uploads_api.OneUpload.as_view(), name="api-upload"),
-    path("files/", uploads_api.UploadFiles.as_view(), name="api-upload-files"),
+    # No closing slash, after which `curl -T` would add the name of its file.
+    path("files", uploads_api.UploadFiles.as_view(), name="api-upload-files"),
     path("check/", uploads_api.UploadCheck.as_view(), name="api-upload-check"),
     path("import/", uploads_api.UploadImport.as_view(), name="api-upload-import"),
 ]

@@ -33,7 +33,7 @@ def test_a_folder_is_uploaded_corrected_mapped_and_imported(
     (folder / "audio" / "007.wav").write_bytes(wav(200))
     (folder / "list.csv").write_text("file;Who\naudio/007.wav;<b>anna\naudio/8.wav;ben\n")
     page.goto(f"/studies/{study.id}/stimuli/import/")
-    page.route("**/files/*", lambda route: route.abort(), times=1)
+    page.route("**/files?name=*", lambda route: route.abort(), times=1)
     page.get_by_label("Choose a folder").set_input_files(folder)
     page_after_job("Some problems must be solved")
     expect(page.locator(".problems")).to_contain_text("row 3: The file “audio/8.wav” is missing")

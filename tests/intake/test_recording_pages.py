@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from experiments.domain.recording.groups import save_speaker_group
 from experiments.models.recordings import SpeakerGroup
 from tests.conftest import CHROMIUM_FLAGS
+from tests.intake.accessibility import assert_accessible
 from tests.intake.sounds import wav
 from tests.raters import Visitor, open_study
 
@@ -33,7 +34,7 @@ def browser(chromium_path, playwright, tmp_path_factory):
 def speaker(page, study):
     """The page of a speaker who has consented."""
     values = {"name": "learners", "prompts": ["It may rain.", "<b>It is noon.", "Good night."]}
-    group = save_speaker_group(SpeakerGroup(study=study), values)
+    group = save_speaker_group(SpeakerGroup(study=study, show_scores=True), values)
     page.on("dialog", lambda dialog: dialog.accept())
     page.goto(f"/speak/{group.token}/")
     page.get_by_label("What is your first language?").fill("Czech")
@@ -87,6 +88,7 @@ def test_takes_survive_a_dropped_network_and_a_reload_and_are_rated(speaker, stu
     page.unroute("**/takes/**")
     page.evaluate("dispatchEvent(new Event('online'))")
     page.get_by_text("all your recordings are stored").wait_for()
+    page.get_by_text("No scores are available").wait_for()
 
     heard = Visitor(open_study(study)).begin().answer()
     assert sorted((s.code, s.text, s.speaker.cefr, s.columns) for s in heard) == [
@@ -111,3 +113,23 @@ def test_silence_clipping_and_faint_takes_are_told_apart(speaker):
     takes = [(0, 1), (0.01, 1), (0.5, 1), (2, 1), (0.5, 0.1)]
     verdicts = [speaker.evaluate(JUDGE, list(take)) for take in takes]
     assert verdicts == ["silent", "quiet", "good", "clipped", "short"]
+
+
+def test_every_step_is_accessible_and_withdrawal_empties_the_browser(speaker, study):
+    page, personal_link = speaker, speaker.url
+    page.get_by_role("button", name="Switch on").wait_for()
+    assert_accessible(page)
+    check_microphone(page)
+    record(page)
+    assert_accessible(page)
+    kept = "import('/static/js/recording/shelf.js').then((s) => s.kept('/')).then((t) => t.length)"
+    assert page.evaluate(kept) == 1
+
+    page.goto(f"/speak/{study.speaker_groups.get().token}/")
+    assert_accessible(page)
+    page.goto(f"{personal_link}withdraw/")
+    assert_accessible(page)
+    press(page, "Delete my recordings")
+    page.get_by_text("have been deleted").wait_for()
+    assert_accessible(page)
+    assert (page.evaluate(kept), study.speakers.count()) == (0, 0)

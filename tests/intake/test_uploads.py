@@ -25,7 +25,7 @@ class Client:
             assert self.put(name, content).status_code == 204
 
     def put(self, name, content, **headers):
-        url, kind = f"{self.url}files/?name={name}", "application/octet-stream"
+        url, kind = f"{self.url}files?name={name}", "application/octet-stream"
         return self.api.put(url, as_bytes(content), content_type=kind, **headers)
 
     def post(self, step, **choices):

@@ -31,7 +31,7 @@ async function upload(offered) {
   bar.max = total || 1;
   uploadId ||= (await send("POST", uploads, csrf, JSON.stringify({ kind }))).id;
   const url = `${uploads}${uploadId}/`;
-  await sendFiles(files, `${url}files/`, csrf, (done, bytes) => {
+  await sendFiles(files, `${url}files`, csrf, (done, bytes) => {
     bar.value = bytes;
     status.textContent = `Sent ${done.toLocaleString()} of ${files.length.toLocaleString()} files.`;
   });
