@@ -26,8 +26,8 @@ def main() -> None:
             harness.endure(args.faults)
             answers, edits = harness.verify()
         print(
-            f"{name}: {args.faults} faults in {time.monotonic() - started:.0f} s; {answers:,} answers "
-            f"and {edits:,} edits stored exactly once; the figures equal those computed afresh",
+            f"{name}: {args.faults} faults in {time.monotonic() - started:.0f} s; {answers:,} "
+            f"answers and {edits:,} edits stored once; the figures equal those computed afresh",
             flush=True,
         )
 

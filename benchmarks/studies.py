@@ -64,7 +64,7 @@ def fill(stimuli: int, raters: int, each: int) -> None:
             for like in [real[n % len(real)]]
         )
         ids = np.array(study.stimuli.order_by("id").values_list("id", flat=True))
-        done = {"stage": "completed", "planned": each, "done": each, "group": study.groups.get()}
+        done = {"stage": "completed", "planned": each, "done": each, "group": study.groups.first()}
         people = Rater.objects.bulk_create(
             Rater(study=study, code=f"S{n}", **done) for n in range(raters)
         )

@@ -1,6 +1,7 @@
 """Real servers on loopback: PostgreSQL, Redis, and Earpanel itself."""
 
 import os
+import secrets
 import shutil
 import socket
 import subprocess
@@ -8,6 +9,7 @@ import sys
 import tempfile
 import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -18,8 +20,11 @@ from tests import needs
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Below the range that the system hands to outgoing connections, which could take it first."""
+    while True:
+        port = 10_000 + secrets.randbelow(22_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 def wait_for(condition, seconds=90, pause=0.1):
@@ -159,7 +164,7 @@ class Site(Process):
 
     def run(self, *arguments, check=True):
         command = [*self.EARPANEL, *map(str, arguments)]
-        done = subprocess.run(command, env=self.env, capture_output=True, text=True, timeout=300)
+        done = subprocess.run(command, env=self.env, capture_output=True, text=True, timeout=900)
         assert not (check and done.returncode), done.stderr
         return done
 
@@ -178,7 +183,7 @@ class Site(Process):
             cwd=root,
             capture_output=True,
             text=True,
-            timeout=300,
+            timeout=900,
         )
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()

@@ -6,10 +6,8 @@ from django.http import (
     HttpRequest,
     HttpResponse,
     HttpResponseBase,
-    StreamingHttpResponse,
 )
 from django.shortcuts import render
-from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
 from analysis.domain.exports import files
@@ -17,6 +15,7 @@ from experiments.domain.audit import Actor, record
 from experiments.domain.ratings import rated_trials, real_raters
 from experiments.models import Study
 from experiments.views.access import study_view
+from experiments.views.downloads import download
 
 FILE_NAMES = [*(f"{name}.csv" for name in files.TABLES), "all.zip", "all.xlsx"]
 
@@ -47,13 +46,12 @@ def file_response(study: Study, name: str, actor: Actor) -> HttpResponseBase:
     saved_as = f"{slugify(study.name, allow_unicode=True) or 'study'}-{name}"
     response: HttpResponseBase
     if name == "all.xlsx":
-        response = FileResponse(files.workbook(study), filename=saved_as)
+        response = FileResponse(files.workbook(study), as_attachment=True, filename=saved_as)
+        response["Cache-Control"] = "no-store"
     elif name == "all.zip":
-        response = StreamingHttpResponse(files.zip_bytes(study), "application/zip")
+        response = download(saved_as, files.zip_bytes(study))
     else:
         sheet = files.sheet_makers(study)[name.removesuffix(".csv")]()
-        response = StreamingHttpResponse(files.csv_bytes(sheet), "text/csv; charset=utf-8")
-    response["Content-Disposition"] = str(content_disposition_header(True, saved_as))
-    response["Cache-Control"] = "no-store"
+        response = download(saved_as, files.csv_bytes(sheet))
     record(study, actor, "exported", name)
     return response

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import FileResponse
+from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -23,6 +23,7 @@ from annotation.domain.layers import study_layers
 from annotation.models import Annotator, Layer, TierRule
 from experiments.api.base import StudyEndpoint
 from experiments.errors import InputError
+from experiments.views.downloads import download
 
 
 class SchemeDetail(StudyEndpoint):
@@ -95,11 +96,10 @@ class AnnotationFiles(StudyEndpoint):
         parameters=[forms.AnnotationExportSerializer],
         responses={(200, "application/zip"): OpenApiTypes.BINARY, (200, "text/csv"): str},
     )
-    def get(self, request: Request, **_: int) -> FileResponse:
+    def get(self, request: Request, **_: int) -> StreamingHttpResponse:
         """Export the submitted layers."""
         values = forms.validated(forms.AnnotationExportSerializer, request.query_params)
-        name, file = export_layers(self.study, actor=request.user, **values)
-        return FileResponse(file, as_attachment=True, filename=name)
+        return download(*export_layers(self.study, actor=request.user, **values))
 
     @extend_schema(request=forms.AnnotationImportSerializer, responses=forms.LayerCountSerializer)
     def post(self, request: Request, **_: int) -> Response:

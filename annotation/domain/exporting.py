@@ -1,10 +1,7 @@
 """A study's layers as files: a folder per annotator, or one tidy table."""
 
 import re
-import zipfile
 from collections.abc import Iterator
-from tempfile import SpooledTemporaryFile
-from typing import IO
 from urllib.parse import quote
 
 from annotation.domain.layers import study_layers
@@ -14,10 +11,10 @@ from experiments.domain.audit import Actor, record
 from experiments.errors import InputError
 from experiments.models import Study
 from experiments.tables import csv_chunks
+from experiments.tables.zips import zip_chunks
 
 FORMATS = {"TextGrid": "Praat TextGrid", "eaf": "ELAN", "csv": "One tidy table (CSV)"}
 LAYER_COLUMNS = ("annotator", "annotator_kind", "simulated", "stimulus", "speaker", "submitted")
-IN_MEMORY_BYTES = 1 << 24
 MAX_NAME_BYTES = 200
 # What Windows, macOS or Linux would refuse, hide or read as a path.
 UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*%]|^[.~]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)\b', re.I)
@@ -68,17 +65,13 @@ def layer_table(
 
 def export_layers(
     study: Study, form: str, actor: Actor, *, unfinished: bool = False
-) -> tuple[str, IO[bytes]]:
-    """A name and an open temporary file to download: the table, or a zip of the files."""
+) -> tuple[str, Iterator[bytes]]:
+    """The name and content of a download: the table, or a zip of the files."""
     if next(_layers(study, unfinished), None) is None:
         raise InputError("There is nothing to export yet: no annotator has submitted any work.")
-    file = SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115
-    if form == "csv":
-        file.writelines(map(str.encode, csv_chunks(*layer_table(study, unfinished=unfinished))))
-    else:
-        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, data in layer_files(study, f".{form}", unfinished=unfinished):
-                archive.writestr(name, data)
-    file.seek(0)
     record(study, actor, "exported annotations", FORMATS[form])
-    return "annotations.csv" if form == "csv" else f"annotations-{form}.zip", file
+    if form == "csv":
+        table = layer_table(study, unfinished=unfinished)
+        return "annotations.csv", map(str.encode, csv_chunks(*table))
+    files = layer_files(study, f".{form}", unfinished=unfinished)
+    return f"annotations-{form}.zip", zip_chunks((name, [data]) for name, data in files)

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
@@ -22,6 +22,7 @@ from experiments.domain.answers import storable
 from experiments.errors import InputError
 from experiments.models import Study
 from experiments.views.access import study_view
+from experiments.views.downloads import download
 from experiments.views.forms import accepted, status_of
 
 PAGE_SIZE = 100
@@ -128,5 +129,4 @@ def export(request: HttpRequest, study: Study) -> HttpResponseBase:
     form = forms.ExportForm(request.GET)
     if not form.is_valid():
         raise InputError("Choose a format to export.")
-    name, file = export_layers(study, actor=request.user, **form.cleaned_data)
-    return FileResponse(file, as_attachment=True, filename=name)
+    return download(*export_layers(study, actor=request.user, **form.cleaned_data))

@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 
 from experiments.domain.recording.groups import save_speaker_group
 from experiments.models.recordings import SpeakerGroup
+from tests.accessibility import assert_accessible
 from tests.conftest import CHROMIUM_FLAGS
-from tests.intake.accessibility import assert_accessible
 from tests.intake.sounds import wav
 from tests.raters import Visitor, open_study
 

@@ -14,8 +14,8 @@ from experiments.domain.questions import save_question
 from experiments.domain.ratings import ratings_frame
 from experiments.models import Question
 from tests import needs
+from tests.accessibility import assert_accessible
 from tests.factories import add_stimuli, add_stimulus
-from tests.intake.accessibility import assert_accessible
 from tests.rater_pages import agree, pass_instructions, play
 from tests.raters import open_study
 from tests.servers import Process, wait_for

@@ -1,17 +1,16 @@
 """The export as files: a CSV each, all of them in a zip, or one workbook."""
 
-import io
-import zipfile
 from collections.abc import Callable, Iterator
 from functools import cache
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import IO
 
 from analysis.domain.exports import answers, materials, means, people
 from analysis.domain.exports.codebook import codebook
 from experiments.errors import InputError
 from experiments.models import Answer, Study
 from experiments.tables import Sheet, csv_chunks, write_xlsx
+from experiments.tables.zips import zip_chunks
 
 MAX_WORKBOOK_ANSWERS = 200_000
 TABLES = {
@@ -56,14 +55,7 @@ def csv_bytes(sheet: Sheet) -> Iterator[bytes]:
 
 
 def zip_bytes(study: Study) -> Iterator[bytes]:
-    pipe = _Pipe()
-    with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for sheet in all_sheets(study):
-            with archive.open(f"{sheet.name}.csv", "w", force_zip64=True) as member:
-                for chunk in csv_bytes(sheet):
-                    member.write(chunk)
-                    yield pipe.drain()
-    yield pipe.drain()
+    return zip_chunks((f"{sheet.name}.csv", csv_bytes(sheet)) for sheet in all_sheets(study))
 
 
 def fits_workbook(study: Study) -> bool:
@@ -81,18 +73,3 @@ def workbook(study: Study) -> IO[bytes]:
     write_xlsx(file, all_sheets(study))
     file.seek(0)
     return file
-
-
-class _Pipe(io.RawIOBase):
-    """Collects what `zipfile` writes, so that it can be sent on as it comes."""
-
-    def __init__(self) -> None:
-        self.written = bytearray()
-
-    def write(self, data: Any) -> int:
-        self.written += data
-        return memoryview(data).nbytes
-
-    def drain(self) -> bytes:
-        data, self.written = bytes(self.written), bytearray()
-        return data
