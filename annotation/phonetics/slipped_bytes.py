@@ -26,7 +26,10 @@ def restore(samples: Floats) -> Floats | None:
         return None  # 8-bit audio is smoother one byte along too, by being quieter.
     shifted = np.divide(np.append(pairs[1:], np.uint8(0)).view("<i2"), 32768, dtype=np.float32)
     shifted_roughness = _roughness(shifted)
-    if ((roughness > _NOISE) & (_SMOOTHER * shifted_roughness < roughness)).sum() < 4 * _SPAN:
+    # So is a clipped stretch, whose samples all have the same two pairs of bytes.
+    clipped = uniform_filter1d((np.abs(samples) > 0.99).astype(np.float32), _SPAN) > 0.2
+    slipped = (roughness > _NOISE) & (_SMOOTHER * shifted_roughness < roughness) & ~clipped
+    if slipped.sum() < 4 * _SPAN:
         return None
     restored = np.where(shifted_roughness < roughness, shifted, samples)
     # Around each slip neither reading is right, and a click would be heard as a plosive.

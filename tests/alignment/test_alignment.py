@@ -164,3 +164,8 @@ def test_loud_noise_is_not_taken_for_a_lost_byte(speech, steps):
     noise = np.random.default_rng(0).uniform(-1, 0.99, RATE)
     samples = np.round(np.concatenate([speech.samples, noise]) * steps) / steps
     assert slipped_bytes.restore(samples.astype(np.float32)) is None
+
+
+def test_clipping_is_not_taken_for_a_lost_byte(speech):
+    clipped = np.clip(200 * speech.samples, -1, 1 - 2**-15)
+    assert slipped_bytes.restore(clipped) is None
