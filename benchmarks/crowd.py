@@ -2,9 +2,9 @@
 
     python -m benchmarks.crowd FOLDER [--raters 300 1000]
 
-FOLDER holds stimuli.csv and ratings.csv, with enough recordings to keep the workers busy. Each rater
-answers every 5 s and then loads a clip. The latency is the answer's, set against that of one rater
-on the same site with nothing else running.
+FOLDER holds stimuli.csv and ratings.csv, with enough recordings to keep the workers busy. Each
+rater answers every 5 s and then loads a clip. The latency is the answer's, set against that of one
+rater on the same site with nothing else running.
 """
 
 import argparse
@@ -49,11 +49,7 @@ def measure(site: Site, folder: Path, sizes: list[int]) -> None:
             EarpanelRater(site, link, f"127.0.{n // 250}.{n % 250 + 1}")
             for n in range(max(sizes) + 1)
         )
-        site.python(
-            "from experiments.models import Job; Job.objects.update(not_before='2999-01-01 00:00Z')"
-        )
-        alone = np.percentile(work(first, time.monotonic() + 5, 0.2, 100 - 1), 95)
-        site.python("from experiments.models import Job; Job.objects.update(not_before=None)")
+        alone = np.percentile(work(first, time.monotonic() + 5, 0.2, 99), 95)
         site.run("import-ratings", "Pilot", folder / "ratings.csv")
         wait_for(lambda: int(site.python(FEATURES)), 900, pause=3)
         for size in sizes:

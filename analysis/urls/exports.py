@@ -7,7 +7,7 @@ from analysis.views import exports, speaker_scores
 
 urlpatterns = [
     path("studies/<int:study_id>/export/", exports.overview, name="export"),
-    path("studies/<int:study_id>/export/<name>", exports.download, name="export-file"),
+    path("studies/<int:study_id>/export/<name>", exports.export_file, name="export-file"),
     path("api/studies/<int:study_id>/export/<name>", ExportFile.as_view(), name="api-export-file"),
     path("record/<token>/scores/", speaker_scores.scores, name="speaker-scores"),
 ]

@@ -36,7 +36,7 @@ def overview(request: HttpRequest, study: Study) -> HttpResponse:
 
 
 @study_view
-def download(request: HttpRequest, study: Study, name: str) -> HttpResponseBase:
+def export_file(request: HttpRequest, study: Study, name: str) -> HttpResponseBase:
     return file_response(study, name, request.user)
 
 
