@@ -59,7 +59,7 @@ class Path:
     @property
     def segment_fits(self) -> Floats:
         frames = self.starts[self.segment_edges]
-        return np.add.reduceat(self.fits, frames[:-1]) / np.diff(frames).astype(np.float32)
+        return np.asarray(np.add.reduceat(self.fits, frames[:-1]) / np.diff(frames), np.float32)
 
     @property
     def stray_frames(self) -> Ints:

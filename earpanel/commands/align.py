@@ -12,11 +12,21 @@ from experiments.errors import InputError
 PROGRESS_EVERY = 100
 
 
+class _ListLanguages(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from annotation.phonetics.espeak import languages
+
+        for code, name in languages().items():
+            print(f"{code:20} {name}")
+        parser.exit()
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "table", metavar="STIMULI.csv", type=Path, help="a table with the columns file and text"
     )
     parser.add_argument("--language", default="en", help="an ISO code (default: %(default)s)")
+    parser.add_argument("--languages", action=_ListLanguages, nargs=0, help="list the codes")
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="for the TextGrids")
     parser.add_argument(
         "--pronunciations",

@@ -73,3 +73,7 @@ def test_several_processes_give_the_same_outcomes_in_order(folder):
     assert list(align_clips(clips, "de", processes=2)) == list(
         align_clips(clips, "de", processes=1)
     )
+
+
+def test_the_languages_can_be_listed(folder):
+    assert ["de", "German"] in map(str.split, run(folder, "", "--languages").stdout.splitlines())
