@@ -56,8 +56,8 @@ def measure(site: Site, folder: Path, sizes: list[int]) -> None:
             before = int(site.python(FEATURES))
             median, slow, slowest = np.percentile(crowd(raters[:size]), [50, 95, 100])
             print(
-                f"  {size} raters, no errors: median {median:.1f} ms, 95th percentile {slow:.1f} ms "
-                f"({slow / alone:.1f}× one rater's {alone:.1f} ms), slowest {slowest:.0f} ms; "
+                f"  {size} raters, no errors: median {median:.1f} ms, slowest {slowest:.0f} ms, "
+                f"95th percentile {slow:.1f} ms ({slow / alone:.1f}× one rater's {alone:.1f} ms); "
                 f"{int(site.python(FEATURES)) - before} recordings extracted meanwhile",
                 flush=True,
             )

@@ -3,6 +3,7 @@
 import argparse
 import multiprocessing
 import os
+from collections.abc import Callable
 
 from earpanel.folder import DEFAULT_PORT
 from earpanel.supervision import exit_after, exit_with_supervisor
@@ -25,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _load_application(target: str) -> object:
+def _load_application(target: str) -> Callable[..., object]:
     if parent := multiprocessing.parent_process():
         exit_after(parent.join)
     from earpanel.wsgi import application

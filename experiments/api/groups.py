@@ -1,5 +1,7 @@
 """Endpoints for a study's groups and the people in them."""
 
+from typing import Any
+
 from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
@@ -78,7 +80,7 @@ class PersonRows(StudyRows, generics.GenericAPIView[Rater]):
     def group(self) -> Group:
         return get_object_or_404(self.study.groups, id=self.kwargs["group_id"])
 
-    def filter_queryset(self, queryset: QuerySet[Rater]) -> QuerySet[Rater]:
+    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
         return queryset.filter(group=self.group)
 
 

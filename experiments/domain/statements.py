@@ -38,7 +38,7 @@ def update(row: models.Model, *names: str) -> None:
     execute(f"UPDATE {row._meta.db_table} SET {changes} WHERE id = %s", *values, row.pk)
 
 
-def _adapted(value: object) -> object:
+def _adapted(value: object) -> Any:
     if isinstance(value, datetime):
         return connection.ops.adapt_datetimefield_value(value)
     return value.hex if isinstance(value, UUID) else value

@@ -7,6 +7,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.conf import settings
 from django.db import Error, connection
@@ -22,7 +23,7 @@ BEAT = timedelta(seconds=10)
 
 
 def start_heartbeat(role: str) -> None:
-    me = {"role": role, "host": socket.gethostname(), "process": os.getpid()}
+    me: dict[str, Any] = {"role": role, "host": socket.gethostname(), "process": os.getpid()}
 
     def keep_beating() -> None:
         while True:

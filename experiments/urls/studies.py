@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from experiments.api import groups as groups_api
 from experiments.api import questions as questions_api
@@ -15,7 +15,7 @@ group_pages = [
     path("preview/", groups.preview, name="preview"),
     path("act/", groups.act, name="act-on-group"),
 ]
-study_pages = [
+study_pages: list[URLPattern | URLResolver] = [
     path("", studies.overview, name="study"),
     path("status/", studies.change_status, name="study-status"),
     path("retry/", studies.retry_jobs, name="retry-jobs"),

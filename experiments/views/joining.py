@@ -40,9 +40,9 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
 
 def _participant(request: HttpRequest, group: Group) -> str:
     wanted = group.participant_parameter.casefold()
-    given = next((value for name, value in request.GET.items() if name.casefold() == wanted), "")
+    given = {name.casefold(): str(value) for name, value in request.GET.items()}.get(wanted, "")
     # A recruiting service's placeholder that was never filled in is nobody's id.
-    return "" if given.startswith(("{", "$")) else storable(str(given))[:200]
+    return "" if given.startswith(("{", "$")) else storable(given)[:200]
 
 
 def _consent(

@@ -12,7 +12,7 @@ COOKIE = "page_language"  # set by static/js/language.js
 
 def page_language(request: HttpRequest, *preferred: str) -> str:
     """The first of the visitor's pick and these ISO codes that has a translation."""
-    for code in (request.COOKIES.get(COOKIE), *preferred):
+    for code in (request.COOKIES.get(COOKIE, ""), *preferred):
         with suppress(LookupError):
             return translation.get_supported_language_variant(code)
     return settings.LANGUAGE_CODE
