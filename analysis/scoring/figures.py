@@ -107,6 +107,8 @@ def jackknife(from_means: Callable[[Floats], Floats], terms: Floats, speakers: C
         return undefined("it needs four speakers")
     others = sums.sum(axis=0) - sums
     value = float(from_means(terms.mean(axis=0, keepdims=True))[0].clip(-1, 1))
-    z = np.arctanh(np.r_[value, from_means(others[:, 1:] / others[:, :1])].clip(-0.9999, 0.9999))
-    margin = stdtrit(count - 1, 0.975) * z[1:].std() * np.sqrt(count - 1)
-    return spanning(value, np.tanh(z[0] - margin), np.tanh(z[0] + margin))
+    # The error is found before the transformation, which would blow up a perfect leave-one-out.
+    error = from_means(others[:, 1:] / others[:, :1]).std() * np.sqrt(count - 1)
+    held = float(np.clip(value, -0.9999, 0.9999))
+    z, margin = np.arctanh(held), stdtrit(count - 1, 0.975) * error / (1 - held**2)
+    return spanning(value, np.tanh(z - margin), np.tanh(z + margin))

@@ -37,7 +37,8 @@ class Material:
     def columns(self) -> pd.DataFrame:
         """Those to break results down by: the condition, and all that describe speakers."""
         values = self.stimuli.drop(columns="speaker")
-        per_speaker = values.groupby(self.speakers).nunique().max() <= 1
+        # A gap or a slip in a few rows does not stop a column from describing speakers.
+        per_speaker = (values.mask(values == "").groupby(self.speakers).nunique() <= 1).mean() > 0.8
         return values.loc[:, per_speaker | (values.columns == "condition")]
 
     def only(self, kept: Sequence[bool]) -> "Material":

@@ -38,11 +38,11 @@ def folder(tmp_path_factory):
         stimuli.append((f"{clip.code}.wav", clip.speaker, clip.text, level))
         for rater in "abc":
             ratings.append((rater, clip.code, "fluency", simulated_score(clip, random)))
-            ratings.append((rater, clip.code, "pace", "fast" if clip.fluency > 3 else "slow"))
+            ratings.append((rater, clip.code, "voice", ("low", "high")[int(clip.speaker[1]) % 2]))
     write(folder / "stimuli.csv", ("file", "speaker", "text", "cefr"), *stimuli)
     write(folder / "ratings.csv", ("rater", "stimulus", "question", "score"), *ratings)
-    soundfile.write(folder / "slow.wav", say(TEXTS[1], 120, "m2"), 16_000)
-    soundfile.write(folder / "fast.flac", say(TEXTS[1], 220, "m2"), 16_000)
+    soundfile.write(folder / "slow.wav", say(TEXTS[1], 120, "m3"), 16_000)
+    soundfile.write(folder / "fast.flac", say(TEXTS[1], 220, "f2"), 16_000)
     soundfile.write(folder / "silence.wav", np.zeros(32_000), 16_000)
     (folder / "broken.wav").write_text("not sound")
     files = ("slow.wav", "fast.flac", "silence.wav", "broken.wav", "gone.wav")
@@ -52,7 +52,7 @@ def folder(tmp_path_factory):
 
 def train(folder, out, *options, stimuli="stimuli.csv"):
     tables = folder / stimuli, folder / "ratings.csv"
-    return run("train", *tables, "--language", "en", "--out", out, "--choice", "pace", *options)
+    return run("train", *tables, "--language", "en", "--out", out, "--choice", "voice", *options)
 
 
 def predict(model, table, *options):
@@ -70,10 +70,10 @@ def test_training_reports_each_question_on_unseen_speakers(folder, trained):
     questions = trained[1]["questions"]
     fluency = questions["fluency"]
 
-    assert list(questions) == ["fluency", "pace", "self-assessment"]
+    assert list(questions) == ["fluency", "voice", "self-assessment"]
     assert (fluency["model"], fluency["speakers"], fluency["recordings"]) == ("strongest", 10, 30)
     assert fluency["r"]["value"] > 0.8
-    assert questions["pace"]["measure"] == "kappa"
+    assert questions["voice"]["measure"] == "kappa"
     assert "What the readable model listens to" in (folder / "report.html").read_text("utf-8")
 
 
@@ -83,7 +83,7 @@ def test_new_recordings_get_scores_or_a_reason(folder, trained):
 
     assert float(slow["fluency_low"]) <= float(slow["fluency"]) <= float(slow["fluency_high"])
     assert float(slow["fluency"]) + 1.5 < float(fast["fluency"])
-    assert (slow["pace"], fast["pace"]) == ("slow", "fast")
+    assert (slow["voice"], fast["voice"]) == ("low", "high")
     assert rows["silence"]["reason"] == "The recording is silent."
     for name in "broken", "gone":
         assert rows[name]["fluency"] == ""
@@ -116,7 +116,7 @@ def test_offline_the_readable_model_is_trained_and_the_user_is_told(folder, tmp_
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
     monkeypatch.delenv("EARPANEL_WHISPER")
     tables = [folder / "stimuli.csv", folder / "ratings.csv"]
-    options = ["--choice", "pace", "--out", tmp_path / "model"]
+    options = ["--choice", "voice", "--out", tmp_path / "model"]
     command = [sys.executable, "-m", "earpanel", "scorer", "train", *tables, *options]
 
     done = subprocess.run(command, capture_output=True, text=True, check=True)

@@ -86,10 +86,10 @@ def test_whispered_speech_and_speech_in_noise_are_speech():
 
 
 def test_a_bang_much_louder_than_the_speech_does_not_hide_it():
-    speech = say(TEXT) / 100
-    voice = find_voice(np.r_[NOISE[:6000] * 3, np.zeros(16_000), speech].astype("f4"))
+    speech = say(TEXT) / np.abs(say(TEXT)).max() / 10
+    voice = find_voice(np.r_[np.sign(NOISE[:6000]), np.zeros(16_000), speech].astype("f4"))
 
-    assert len(voice.samples) == pytest.approx(len(speech), abs=8000)
+    assert voice.loud[voice.times > 1.4].mean() > 0.5 > voice.loud[voice.times < 1.4].mean()
 
 
 def test_gain_and_letter_case_do_not_change_what_whisper_hears(tiny):

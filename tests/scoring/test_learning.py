@@ -6,6 +6,7 @@ from scipy.stats import pearsonr
 from analysis.scoring.calibration import calibrate
 from analysis.scoring.features import Block, Features
 from analysis.scoring.figures import correlation, kappa
+from analysis.scoring.material import gather
 from analysis.scoring.pronunciation import fit_reference
 from analysis.scoring.ridge import PENALTIES, fit_ridge
 from analysis.scoring.selection import fit_selection
@@ -158,3 +159,13 @@ def test_self_assessment_follows_the_papers_scale():
     target = self_assessed_target(["ann", "bo", "cy"], {"ann": "b1", "bo": "C2", "cy": "?"})
 
     assert (target.values.ravel().tolist(), target.weights.tolist()) == ([3.4, 1, 0], [1, 1, 0])
+
+
+def test_results_are_broken_down_by_the_columns_that_describe_speakers():
+    stimuli = pd.DataFrame(
+        {"speaker": [*"aabb"], "age": ["7", "", "30", "30"], "take": [*"1212"], "cefr": ""},
+        [*"wxyz"],
+    )
+    rated = ratings([("all", "r", name, 1.0) for name in "wxyz"]).assign(question="q")
+
+    assert list(gather(stimuli, rated, [SCALE]).columns) == ["age", "cefr"]

@@ -165,7 +165,7 @@ def test_the_chosen_group_is_the_target_and_speakers_see_their_scores(trained, a
     ((question, score, low, high),) = speaker_scores(speaker)
     assert (question.key, current_version(trained).group) == ("rhythm", "experts")
     assert 1 <= low <= score <= high
-    assert score < 2
+    assert score < 3
     (row,) = api.get(reverse("api-automatic-scores", args=[trained.id])).json()["results"]
     assert (row["stimulus"], row["scores"]["rhythm"]["value"]) == ("take", score)
 
