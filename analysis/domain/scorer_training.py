@@ -61,8 +61,10 @@ def study_material(study: Study) -> Material:
             ratings.loc[ratings["question"] == question.key, "score"] -= question.minimum
         else:
             scales.append(Scale(question.key, question.minimum, question.maximum))
+    labels = {group.name: str(group) for group in study.groups.all()}  # These mark simulated ones.
+    ratings["group"] = ratings["group"].map(labels)
     group = setup_of(study).group
-    material = gather(_described_stimuli(study), ratings, scales, group.name if group else "")
+    material = gather(_described_stimuli(study), ratings, scales, str(group) if group else "")
     check_speakers(material.targets, material.speakers)
     return material
 

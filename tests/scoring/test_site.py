@@ -154,7 +154,7 @@ def test_a_refit_scores_before_its_figures_arrive_and_a_pin_holds(trained, api):
 
 
 def test_the_chosen_group_is_the_target_and_speakers_see_their_scores(trained, api):
-    experts = trained.groups.create(name="experts")
+    experts = trained.groups.create(name="experts", simulated=True)
     rate(trained, "expert", experts, reverse_scale=True)
     speaker = add_stimulus(trained, "take", "new", say(TEXTS[1], 225), text=TEXTS[1]).speaker
     assert speaker_scores(speaker) is None
@@ -163,7 +163,7 @@ def test_the_chosen_group_is_the_target_and_speakers_see_their_scores(trained, a
     work()
 
     ((question, score, low, high),) = speaker_scores(speaker)
-    assert (question.key, current_version(trained).group) == ("rhythm", "experts")
+    assert (question.key, current_version(trained).group) == ("rhythm", "experts (simulated)")
     assert 1 <= low <= score <= high
     assert score < 3
     (row,) = api.get(reverse("api-automatic-scores", args=[trained.id])).json()["results"]
