@@ -20,6 +20,7 @@ SLOWEST = 14
 
 def time_addresses(size: str, everything: bool) -> None:
     """Runs on the site's database."""
+    from django.conf import settings
     from django.test import Client
 
     from analysis.domain.agreement_state import JOB
@@ -27,6 +28,7 @@ def time_addresses(size: str, everything: bool) -> None:
     from experiments.domain.job_runs import run_owed_jobs
     from tests.security.world import build_world, routes
 
+    settings.ALLOWED_HOSTS.append("testserver")
     world = build_world()
     for key in ("second", "third", "fourth"):
         world.study.questions.create(key=key, prompt=key)
@@ -35,7 +37,7 @@ def time_addresses(size: str, everything: bool) -> None:
     run_owed_jobs(JOB)
     print(f"  the agreement job: {time.perf_counter() - started:.1f} s")
 
-    client = Client(SERVER_NAME="localhost")
+    client = Client()
     client.force_login(world.users["owner"])
     client.get(f"/annotate/{world.tokens['annotator-link']}/")
 

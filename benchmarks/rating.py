@@ -25,13 +25,14 @@ from tests import needs, rater_pages
 from tests.servers import Process, Site
 
 RATERS, ROUNDS, CYCLES = 16, 5, 40
-CLICKS = 12
+CLICKS = 8
 
 # Keeps, across page loads, the time from a click on Next until another clip could play.
 STOPWATCH = """
+const log = console.log.bind(console);  // Potato silences the console later
 const now = () => performance.timeOrigin + performance.now();
 const stop = () => {
-  if (sessionStorage.clicked) console.log("waited", now() - sessionStorage.clicked);
+  if (sessionStorage.clicked) log("waited", now() - sessionStorage.clicked);
   sessionStorage.removeItem("clicked");
 };
 addEventListener("click", ({ target }) => {
