@@ -46,7 +46,7 @@ def fill(stimuli: int, raters: int, each: int) -> None:
     from experiments.models import Answer, Rater, Speaker, Stimulus, Study, Trial
 
     study, random = Study.objects.latest("id"), np.random.default_rng(stimuli)
-    real = list(study.stimuli.all())
+    real = list(study.stimuli.filter(role="test"))
     extra = range(stimuli - len(real))
     with transaction.atomic():
         speakers = Speaker.objects.bulk_create(
@@ -63,7 +63,9 @@ def fill(stimuli: int, raters: int, each: int) -> None:
             for n in extra
             for like in [real[n % len(real)]]
         )
-        ids = np.array(study.stimuli.order_by("id").values_list("id", flat=True))
+        ids = np.array(
+            study.stimuli.filter(role="test").order_by("id").values_list("id", flat=True)
+        )
         done = {"stage": "completed", "planned": each, "done": each, "group": study.groups.first()}
         people = Rater.objects.bulk_create(
             Rater(study=study, code=f"S{n}", **done) for n in range(raters)
@@ -79,7 +81,7 @@ def fill(stimuli: int, raters: int, each: int) -> None:
             },
         )
         trials = list(
-            Trial.objects.filter(rater__study=study, key=None)
+            Trial.objects.filter(rater_id__gte=people[0].id)
             .order_by("id")
             .values_list("id", flat=True)
         )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 
 from analysis.domain.scorer_settings import EVALUATE, LISTEN, PLAN, RETRAIN, SCORER_JOBS, setup_of
@@ -24,10 +24,11 @@ class Activity:
     total: int = 0
 
 
-def is_rated(study: Study) -> Exists:
+def is_rated(study: Study) -> Q:
     """A condition on stimuli: a score that counts has been given."""
-    trials = rated_trials(valid_raters(study)).filter(stimulus=OuterRef("pk"))
-    return Exists(trials.filter(answers__score__isnull=False))
+    trials = rated_trials(valid_raters(study)).filter(answers__score__isnull=False)
+    # As a correlated subquery, SQLite would look every rater up for every stimulus.
+    return Q(id__in=trials.values("stimulus"))
 
 
 def unmet_need(study: Study) -> str:

@@ -52,18 +52,16 @@ def _effect(study: Study) -> dict[str, Any]:
 
 @study_view
 def rater(request: HttpRequest, study: Study, rater_id: int) -> HttpResponse:
+    """With `?effect`, the part that takes two analyses, which the page loads after itself."""
     from analysis.domain.rater_effect import rater_effect
 
     review = next((one for one in reviews(study) if one.rater.id == rater_id), None)
     if review is None:
         raise Http404("This study has no such rater.")
-    table = rater_effect(review.rater)
-    context = {
-        "study": study,
-        "review": review,
-        "rows": list(review.figures.items()),
-        "effect": mark_safe(blocks_html([table])) if table.rows else "",
-    }
+    if "effect" in request.GET:
+        table = rater_effect(review.rater)
+        return HttpResponse(blocks_html([table]) if table.rows else "<p>Nothing.</p>")
+    context = {"study": study, "review": review, "rows": list(review.figures.items())}
     return render(request, "results/rater.html", context)
 
 

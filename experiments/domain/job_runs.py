@@ -17,8 +17,10 @@ from experiments.domain.jobs import PENDING, Topic, request
 from experiments.errors import InputError
 from experiments.models import Job
 
-LEASE = timedelta(seconds=15)
-LONGEST_BACKOFF = 600  # seconds
+LEASE = timedelta(seconds=12)
+# In seconds. Someone is watching the quick queue, so it recovers from an outage soon.
+LONGEST_BACKOFF = {Queue.QUICK: 15, Queue.HEAVY: 600}
+LONGEST_REST = 600
 CRASHED = "The worker stopped while it ran this job. It will be tried again."
 
 log = logging.getLogger(__name__)
@@ -75,7 +77,7 @@ def run_job(job_id: int) -> None:
             run.row.update(
                 lease=None,
                 error=f"{type(error).__name__}: {error}",
-                not_before=_after(_backoff(run.attempt)),
+                not_before=_after(_backoff(kind, run.attempt)),
             )
 
 
@@ -90,8 +92,8 @@ def run_owed_jobs(*names: str) -> None:
             _perform(*claimed)
 
 
-def _backoff(attempt: int) -> float:
-    return float(min(2 ** min(attempt, 20), LONGEST_BACKOFF))
+def _backoff(kind: Kind, attempt: int) -> float:
+    return float(min(2 ** min(attempt, 20), LONGEST_BACKOFF[kind.queue]))
 
 
 @transaction.atomic
@@ -99,17 +101,18 @@ def _claim(job_id: int) -> tuple[Kind, Run] | None:
     job = _unleased().select_for_update().filter(id=job_id).first()
     if job is None:
         return None
+    kind = kinds()[job.kind]
     if job.lease:
         job.error = CRASHED
     job.lease = lease = uuid4()
     job.lease_until = timezone.now() + LEASE
     job.attempts += 1
     # Set now, because a crash would leave nobody to set it.
-    job.not_before = _after(_backoff(job.attempts))
+    job.not_before = _after(_backoff(kind, job.attempts))
     job.owed_since = job.sent_at = None
     job.progress = job.progress_total = 0
     job.save()
-    return kinds()[job.kind], Run(job.id, job.study_id, job.key, job.owed, job.attempts, lease)
+    return kind, Run(job.id, job.study_id, job.key, job.owed, job.attempts, lease)
 
 
 def _perform(kind: Kind, run: Run) -> None:
@@ -125,7 +128,7 @@ def _perform(kind: Kind, run: Run) -> None:
     seconds = time.monotonic() - started
     log.info("Job %s (%s) of study %s took %.1f s", run.job_id, kind.title, run.study_id, seconds)
     # A job that follows a stream of answers rests, so that it leaves raters most of the machine.
-    rest = min(2 * seconds, LONGEST_BACKOFF) if kind.follows else 0
+    rest = min(2 * seconds, LONGEST_REST) if kind.follows else 0
     run.row.update(
         settled=run.version,
         lease=None,

@@ -63,3 +63,10 @@ async function keepLive(region) {
 }
 
 document.querySelectorAll("[data-live]").forEach(keepLive);
+
+for (const region of document.querySelectorAll("[data-load]")) {
+  fetch(region.getAttribute("data-load") ?? "")
+    .then((response) => (response.ok && !response.redirected ? response.text() : Promise.reject()))
+    .then((html) => (region.innerHTML = html))
+    .catch(() => (region.textContent = "This could not be loaded. Reload the page to try again."));
+}

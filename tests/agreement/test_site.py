@@ -47,6 +47,15 @@ def test_progress_counts_raters_and_coverage(api, study, group, raters, recomput
     ]
 
 
+def test_the_dashboard_points_to_reported_sound_problems(signed_in, study, raters, recompute):
+    trials = raters[0].trials
+    trials.filter(id=trials.first().id).update(state="faulty", fault="Silence")
+    announce(Topic.RATINGS, study.id)
+    recompute()
+    page = signed_in.get(f"/studies/{study.id}/results/")
+    assert b"skipped 1 trial for a sound problem" in page.content
+
+
 @pytest.mark.parametrize("page", PAGES)
 def test_pages_open_before_there_are_ratings(signed_in, study, recompute, page):
     assert signed_in.get(f"/studies/{study.id}/{page}").status_code == 200
@@ -99,7 +108,7 @@ def test_a_flag_excludes_nobody_and_an_exclusion_can_be_undone(
 
 
 def test_a_raters_page_shows_what_excluding_would_change(signed_in, study, raters, scores):
-    page = signed_in.get(f"/studies/{study.id}/raters/{raters[-1].id}/").text
+    page = signed_in.get(f"/studies/{study.id}/raters/{raters[-1].id}/?effect").text
     assert f"{alpha(scores).value:.3f} → {alpha(scores[:, :5]).value:.3f}" in page
 
 
@@ -109,7 +118,7 @@ def test_excluding_everyone_leaves_working_pages(signed_in, study, raters, recom
     recompute()
     assert "no scores to analyse" in signed_in.get(f"/studies/{study.id}/results/").text
     assert "6 → 0" in signed_in.get(f"/studies/{study.id}/raters/").text
-    assert "1 → 0" in signed_in.get(f"/studies/{study.id}/raters/{raters[0].id}/").text
+    assert "1 → 0" in signed_in.get(f"/studies/{study.id}/raters/{raters[0].id}/?effect").text
 
 
 def test_simulated_raters_are_marked_on_every_page(signed_in, study, raters, recompute):
