@@ -182,4 +182,6 @@ def _with_scores(
     kept = ~np.isnan(numbers)
     if "answer" in frame:
         kept |= frame["answer"].to_numpy() != ""
+    if "kind" in frame:
+        kept |= frame["kind"].to_numpy() == "text"  # a rater may leave free text empty
     return frame.assign(score=numbers)[kept], row_problems(table.name, causes, remedy)

@@ -60,6 +60,12 @@ def test_ratings_hold_each_answer_that_stands_with_its_flag(rated):
     assert table(rated, "checks", "stimulus", "role", "passed") == [("gold", "gold", "FALSE")]
 
 
+def test_a_skipped_trial_is_exported_with_its_fault(rated):
+    bob, stimulus = rated.raters.get(code="bob"), rated.stimuli.get(code="7")
+    bob.trials.create(stimulus=stimulus, position=2, state="faulty", fault="It crackles")
+    assert table(rated, "faults", "rater", "stimulus", "fault") == [("bob", "7", "It crackles")]
+
+
 def test_means_use_first_judgements_that_count_and_weigh_stimuli_alike(rated):
     assert table(rated, "stimulus_means", "stimulus", "mean", "sd", "ratings") == [
         ("007", "1.5", "0.707107", "2"),
@@ -98,11 +104,12 @@ def test_exported_ratings_of_every_kind_read_back_unchanged(rated):
     for kind, labels, score, words in [
         ("choice", ["yes", "=no"], 2, "=no"),
         ("text", [], None, '+"Schön", he said;\nthen left'),
+        ("text", [], None, ""),
         ("transcript", [], 2 / 3, "it may rain"),
         ("slider", [], 3.125, ""),
     ]:
         question = Question.objects.create(
-            study=rated, key=f"@{kind}", prompt="?", kind=kind, labels=labels
+            study=rated, key=f"@{kind}{len(words)}", prompt="?", kind=kind, labels=labels
         )
         question.clean()
         question.save()

@@ -1,4 +1,4 @@
-"""Tables with one row per answer."""
+"""Tables with one row per answer, and of the trials that got none because of a fault."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -34,6 +34,14 @@ def corrected(study: Study) -> Sheet:
     trials = Trial.objects.filter(rater__in=real_raters(study).values("id"), revision__gt=0)
     earlier = Answer.objects.filter(trial__in=trials, revision__lt=F("trial__revision"))
     return Sheet("corrected", (*COLUMNS, "revision"), _rows(study, earlier, "revision"))
+
+
+def faults(study: Study) -> Sheet:
+    trials = Trial.objects.filter(rater__in=real_raters(study).values("id")).exclude(fault="")
+    rows = trials.order_by("rater_id", "position").values_list(
+        "rater__code", "rater__group__name", "stimulus__code", "position", "fault"
+    )
+    return Sheet("faults", ("rater", "group", "stimulus", "position", "fault"), rows.iterator())
 
 
 def iso_time(moment: datetime | None) -> str:

@@ -27,6 +27,7 @@ MEANINGS = {
     "role": "test, anchor, practice, gold or trap",
     "passed": "Whether a gold item or trap was answered as expected",
     "revision": "0 for the first answer that was replaced, then 1, 2…",
+    "fault": "The sound problem, in the rater's words",
     "mean": "Of the first judgements by raters who are not excluded; above stimuli, of their means",
     "sd": "Sample standard deviation of the values behind the mean",
     "median": "Of the same scores as the mean",

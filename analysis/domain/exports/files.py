@@ -22,6 +22,7 @@ TABLES = {
     "payments": "Whom to pay: everyone who completed, even if excluded",
     "checks": "Answers to practice items, gold items and traps",
     "corrected": "Answers that raters went back and replaced",
+    "faults": "Trials that raters skipped, with the sound problem that they reported",
     "stimuli": "Every stimulus with its text, your own columns and its levels",
     "speakers": "Every speaker with their details",
     "codebook": "What each question, score and column means",
@@ -40,6 +41,7 @@ def sheet_makers(study: Study) -> dict[str, Callable[[], Sheet]]:
         "payments": lambda: people.payments(study),
         "checks": lambda: answers.checks(study),
         "corrected": lambda: answers.corrected(study),
+        "faults": lambda: answers.faults(study),
         "stimuli": lambda: materials.stimuli(study),
         "speakers": lambda: materials.speakers(study),
     }
