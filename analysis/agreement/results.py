@@ -14,7 +14,7 @@ from analysis.agreement.pairs import pair_table
 from analysis.agreement.panel import LEVELS, Level, Panel, Units
 from analysis.agreement.planner import DEFAULT_TARGET, Mix, Model
 from analysis.agreement.raters import rater_table
-from analysis.agreement.scores import disputed, disputed_categories, overall_mean, score_table
+from analysis.agreement.scores import Ends, disputed, disputed_categories, overall_mean, score_table
 from experiments.errors import InputError
 
 _HISTORY_STEPS = 6
@@ -24,6 +24,7 @@ _HISTORY_STEPS = 6
 class Options:
     """By question: `scales` overrides the guess, and `points` labels each of the scale's values.
 
+    `ends` are a scale's lowest and highest value, where they are known.
     `stimuli` is how many the study has, rated or not. `cefr` holds speakers' levels.
     """
 
@@ -31,6 +32,7 @@ class Options:
     target: float = DEFAULT_TARGET
     scales: Mapping[str, Scale] = field(default_factory=dict)
     points: Mapping[str, Mapping[float, str]] = field(default_factory=dict)
+    ends: Mapping[str, Ends] = field(default_factory=dict)
     stimuli: int = 0
     cefr: Mapping[str, str] = field(default_factory=dict)
 
@@ -65,6 +67,7 @@ class Result:
     notes: list[str]
     panel: Panel
     units: Units
+    ends: Ends
 
     @property
     def nominal(self) -> bool:
@@ -76,7 +79,7 @@ class Result:
 
     @cached_property
     def mean(self) -> Estimate:
-        return undefined(NOMINAL) if self.nominal else overall_mean(self.panel.design)
+        return undefined(NOMINAL) if self.nominal else overall_mean(self.panel.design, self.ends)
 
     @cached_property
     def raters(self) -> pd.DataFrame:
@@ -91,7 +94,7 @@ class Result:
         """For each level at which the stimuli have names."""
         levels = () if self.nominal else LEVELS
         found = (self.units if at == self.units.level else self.panel.by(at) for at in levels)
-        return {units.level: score_table(units) for units in found if units}
+        return {units.level: score_table(units, self.ends) for units in found if units}
 
     @cached_property
     def disputed(self) -> pd.DataFrame:

@@ -13,8 +13,12 @@ from analysis.agreement.sentences import split_noise
 # A unit's own scatter is averaged with that of all units, which counts as this many more items.
 _POOLED_ITEMS = 4
 
+# A true mean lies on its scale, so intervals stop at the scale's ends.
+Ends = tuple[float, float]
+ENDLESS: Ends = (-np.inf, np.inf)
 
-def score_table(units: Units) -> pd.DataFrame:
+
+def score_table(units: Units, ends: Ends = ENDLESS) -> pd.DataFrame:
     """A row per unit. An interval is missing where no raters overlap to show their noise.
 
     The intervals are for other raters and, above the stimulus, for other sentences as well.
@@ -27,17 +31,18 @@ def score_table(units: Units) -> pd.DataFrame:
     margins = _margins(units)
     for name, score, margin in zip(("raw", "corrected"), (raw, units.scores), margins, strict=True):
         table[name] = score
-        table[f"{name}_low"], table[f"{name}_high"] = score - margin, score + margin
+        table[f"{name}_low"] = np.minimum(np.clip(score - margin, *ends), score)
+        table[f"{name}_high"] = np.maximum(np.clip(score + margin, *ends), score)
     return table
 
 
-def overall_mean(design: Design) -> Estimate:
+def overall_mean(design: Design, ends: Ends = ENDLESS) -> Estimate:
     """The raw mean of all ratings."""
     mean, count = float(design.score.mean()), len(design.score)
     influence = (design.score - mean) / count
     errors = sampling.speaker_errors(design, influence, np.ones(count))
     errors += sampling.rater_errors(design, influence, order=1)
-    return spanning(mean, *(mean + np.quantile(errors, [0.025, 0.975])))
+    return spanning(mean, *np.clip(mean + np.quantile(errors, [0.025, 0.975]), *ends))
 
 
 def error_variances(units: Units) -> Floats:

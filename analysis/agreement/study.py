@@ -14,6 +14,7 @@ from analysis.agreement.panel import Panel, Units, prepared
 from analysis.agreement.planner import Model
 from analysis.agreement.raters import FEWEST_TO_JUDGE
 from analysis.agreement.results import Analysis, Counts, Options, Result
+from analysis.agreement.scores import ENDLESS
 from analysis.agreement.sentences import Consistency, consistency
 from experiments.errors import InputError
 
@@ -94,7 +95,8 @@ def _result(
     if group in model.names:
         forecast = figures.forecast(model, group, units, options.target, counts.unrated_stimuli)
     notes = _notes(panel, units, counts, options) + ([found.note] if found.note else [])
-    return Result(question, group, scale, counts, coefficients, forecast, notes, panel, units)
+    ends = options.ends.get(question, ENDLESS)
+    return Result(question, group, scale, counts, coefficients, forecast, notes, panel, units, ends)
 
 
 def _counts(panel: Panel, units: Units, options: Options) -> Counts:

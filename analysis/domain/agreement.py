@@ -22,7 +22,7 @@ from analysis.report.records import analysis_record, rows
 from analysis.report.words import counted
 from experiments.domain.groups import close_group
 from experiments.domain.job_kinds import Run
-from experiments.models import Study
+from experiments.models import Study, Trial
 
 Data = dict[str, Any]
 
@@ -76,6 +76,15 @@ def _overview(study: Study, analysis: Analysis, others: list[Analysis]) -> Data:
         lead.blocks.append(Text(text, "warning"))
     if flagged := _flagged(analysis):
         text = f"The figures include {counted(flagged, 'flagged rater')}: see the tab Raters."
+        lead.blocks.append(Text(text, "warning"))
+    faults = Trial.objects.filter(
+        rater__study=study, rater__preview=False, state=Trial.State.FAULTY
+    )
+    if skipped := faults.count():
+        text = (
+            f"Raters skipped {counted(skipped, 'trial')} for a sound problem: see Link and people, "
+            "under the tab Groups."
+        )
         lead.blocks.append(Text(text, "warning"))
     return {
         "questions": analysis.questions,

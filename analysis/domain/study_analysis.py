@@ -36,9 +36,15 @@ def study_options(study: Study, ratings: pd.DataFrame) -> Options:
         target=study.target_reliability,
         scales={question.key: cast(Scale, question.level) for question in questions},
         points={q.key: dict(q.points) for q in questions if q.kind in with_points},
+        ends={q.key: (q.minimum, q.maximum) for q in questions if has_stated_ends(q)},
         stimuli=study.stimuli.filter(role=Role.TEST).count(),
         cefr=dict(study.speakers.exclude(cefr="").values_list("code", "cefr")),
     )
+
+
+def has_stated_ends(question: Question) -> bool:
+    """An import takes the ends from the scores that it saw, and the real scale may be longer."""
+    return bool(question.labels) or question.best != Question.Best.UNKNOWN
 
 
 def named_levels(ratings: pd.DataFrame) -> list[Level]:

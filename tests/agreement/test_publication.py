@@ -12,7 +12,8 @@ from earpanel.cli import parse
 from experiments.domain.erasure import withdraw
 from experiments.domain.exclusions import exclude_rater, include_rater
 from experiments.domain.groups import close_group
-from experiments.models import Group, Rater
+from experiments.models import Group, Rater, Trial
+from tests.factories import add_rater, add_stimulus
 
 pytestmark = pytest.mark.django_db
 
@@ -68,6 +69,7 @@ def test_nothing_in_it_identifies_anyone(frozen, download, group, raters):
         code="jo.miller", name="Zoë Ahn", participant="5f3a9c", background={"town": "Erlangen"}
     )
     exclude_rater(raters[1], "Sat beside ZOË (jo.miller, 5f3a9c), see x@uni.example", "owner")
+    exclude_rater(raters[2], "Known to Owner", "owner")
     files = frozen()
     everything = " ".join([*files, *files.values()]).casefold()
     for private in (
@@ -120,3 +122,32 @@ def test_the_methods_claim_no_procedure_for_imported_ratings(frozen, raters):
     methods = frozen()["methods.txt"]
     assert "all were gathered elsewhere" in methods
     assert "random order" not in methods
+
+
+def test_the_methods_claim_no_procedure_for_a_visitor_who_gave_no_answer(frozen, group, raters):
+    Rater.objects.update(stage=Rater.Stage.IMPORTED)
+    Rater.objects.filter(id=add_rater(group, "visitor", {}).id).update(stage=Rater.Stage.RATING)
+    assert "random order" not in frozen()["methods.txt"]
+
+
+def test_the_methods_do_not_take_an_imports_range_for_the_scale(frozen, study, raters):
+    study.questions.update(labels=[], best="unknown")
+    methods = frozen()["methods.txt"]
+    assert "with scores between 1 and 5" in methods
+    assert "on a scale" not in methods
+
+
+def test_the_methods_count_corrections_and_skipped_trials(frozen, raters):
+    corrected, skipped = raters[0].trials.all()[:2]
+    corrected.answers.update(revision=1)
+    Trial.objects.filter(id=corrected.id).update(revision=1)
+    Trial.objects.filter(id=skipped.id).update(state="faulty", fault="Silence")
+    methods = frozen()["methods.txt"]
+    assert "went back to correct 1 trial." in methods
+    assert "skipped 1 trial for a sound problem" in methods
+
+
+def test_intervals_of_scores_stop_at_the_ends_of_the_scale(frozen, study, group, raters):
+    add_rater(group, "late", {add_stimulus(study, "best"): 1, add_stimulus(study, "worst"): 5})
+    scores = pd.read_csv(io.StringIO(frozen()["data/scores.csv"]))
+    assert (scores["raw_low"].min(), scores["raw_high"].max()) == (1, 5)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from analysis.agreement import Analysis, Result
 from analysis.domain.publication.turnout import Turnout
 from analysis.domain.snapshots import code_version
+from analysis.domain.study_analysis import has_stated_ends
 from analysis.report.words import counted, figure, listed
-from experiments.domain.studies import started_raters
 from experiments.models import Question, Rater, Role, Study
 
 _LOST = {
@@ -19,7 +19,7 @@ def methods_paragraph(study: Study, groups: list[Turnout], analysis: Analysis) -
     sentences = [_materials(study), *_questions(study, analysis)]
     for turnout in groups:
         sentences += _group(turnout, analysis)
-    if started_raters(study).exists():
+    if any(turnout.rated_here for turnout in groups):
         sentences.append(_procedure(study))
     return " ".join([*sentences, *_statistics(analysis)])
 
@@ -47,6 +47,8 @@ def _form(question: Question) -> str:
         return "by typing what they heard, scored as word accuracy"
     if question.kind == Question.Kind.CHOICE:
         return f"by choosing among {counted(len(question.labels), 'option')}"
+    if not has_stated_ends(question):
+        return f"with scores between {question.minimum:g} and {question.maximum:g}"
     best = {"low": question.minimum, "high": question.maximum}.get(question.best)
     direction = "" if best is None else f", with {best:g} best"
     tool = "slider" if question.kind == Question.Kind.SLIDER and question.asked else "scale"
@@ -64,7 +66,9 @@ def _group(turnout: Turnout, analysis: Analysis) -> Iterator[str]:
         text += f"; {unfinished:,} did not finish"
     yield text + "."
     if results := [result for result in analysis.results if result.group == str(group)]:
-        yield _design(max(results, key=lambda result: result.counts.ratings))
+        fullest = max(results, key=lambda result: result.counts.ratings)
+        yield _design(fullest)
+        yield from _incidents(turnout, fullest)
     if tested := turnout.headphones:
         yield f"Of {tested.total():,} who took a headphone test, {tested[True]:,} passed."
     if lost := [f"{stages[stage]:,} {words}" for stage, words in _LOST.items() if stages[stage]]:
@@ -87,6 +91,15 @@ def _design(result: Result) -> str:
         f"{counted(counts.ratings_per_stimulus, 'rating')} each"
     )
     return text + (f", in {counts.parts:,} unconnected parts." if counts.parts > 1 else ".")
+
+
+def _incidents(turnout: Turnout, result: Result) -> Iterator[str]:
+    if repeats := result.counts.repeats:
+        yield f"They also gave {counted(repeats, 'repeated judgement')}."
+    if corrected := turnout.incidents["corrected"]:
+        yield f"They went back to correct {counted(corrected, 'trial')}."
+    if skipped := turnout.incidents["skipped"]:
+        yield f"They skipped {counted(skipped, 'trial')} for a sound problem."
 
 
 def _exclusions(turnout: Turnout) -> Iterator[str]:

@@ -43,7 +43,8 @@ def pseudonyms(study: Study) -> Pseudonyms:
         "speaker": _numbered("speaker", speakers),
         "stimulus": _numbered("stimulus", stimuli),
     }
-    known = [*(text for person in people for text in person), *speakers]
+    accounts = study.members.values_list("user__username", "user__first_name", "user__last_name")
+    known = [*(text for person in (*people, *accounts) for text in person), *speakers]
     words = {word.casefold() for text in known for word in _WORD.findall(text)}
     # Small numbers and single letters are ordinary parts of a reason, and identify no one.
     private = {word for word in words if len(word) > (3 if word.isdigit() else 1)}

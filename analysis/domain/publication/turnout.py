@@ -3,9 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from django.db.models import Q
+
 from analysis.report.words import counted
-from experiments.domain.ratings import rated_trials, real_raters
-from experiments.models import Exclusion, Group, Study
+from experiments.domain.ratings import rated_trials, real_raters, valid_raters
+from experiments.models import Exclusion, Group, Rater, Role, Study, Trial
 
 _LIMITS = {
     Exclusion.Rule.GOLD: ("max_failed_gold", "failed gold item"),
@@ -24,6 +26,11 @@ class Turnout:
     headphones: Counter[bool] = field(default_factory=Counter)
     excluded: Counter[str] = field(default_factory=Counter)
     taken_back: Counter[str] = field(default_factory=Counter)
+    incidents: Counter[str] = field(default_factory=Counter)  # trials, of raters who count
+
+    @property
+    def rated_here(self) -> bool:
+        return self.counting.total() > self.counting[Rater.Stage.IMPORTED]
 
     def rules(self) -> list[tuple[str, int, int]]:
         """Each rule in words, whom it keeps excluded and who was taken back; last, by hand."""
@@ -52,4 +59,10 @@ def turnouts(study: Study) -> list[Turnout]:
             (turnout.taken_back if exclusion.revoked_at else turnout.excluded)[exclusion.rule] += 1
         if rater.id in heard and (exclusion is None or exclusion.revoked_at):
             turnout.counting[rater.stage] += 1
+    tests = Trial.objects.filter(rater__in=valid_raters(study).values("id"), role=Role.TEST)
+    unusual = tests.filter(Q(revision__gt=0) | Q(state=Trial.State.FAULTY))
+    for group_id, state in unusual.filter(rater__group__in=found).values_list(
+        "rater__group", "state"
+    ):
+        found[group_id].incidents["skipped" if state == Trial.State.FAULTY else "corrected"] += 1
     return [turnout for turnout in found.values() if turnout.stages]
