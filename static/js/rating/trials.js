@@ -77,7 +77,7 @@ async function present(key, autoplay) {
   }
   if (hearing !== shown) return;
   drawHearing(shown, incomplete);
-  if (autoplay && !shown.plays) play();
+  if (autoplay && !shown.mayAnswer) play();
 }
 
 async function play() {
