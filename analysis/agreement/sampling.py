@@ -18,6 +18,7 @@ from analysis.agreement.estimate import Floats
 SEED = 1
 DRAWS = 4000
 _SOURCES = ("speakers", "raters", "other raters", "severity", "sentences", "teams")
+_FEW_UNITS = 10
 _KNOTS = np.linspace(-3.8, 3.8, 39)
 
 
@@ -52,11 +53,11 @@ def jackknife(influence: Floats, share: Floats) -> tuple[float, float]:
     return total * (count - 1) / count, min(count - 1, 2 / max(unevenness, 1e-12))
 
 
-def speaker_errors(design: Design, influence: Floats, weight: Floats) -> Floats:
+def speaker_errors(design: Design, influence: Floats, weight: Floats, least: float = 0) -> Floats:
     """Never less than if the sentences were independent, as a few speakers may be by chance."""
     variance, freedom = jackknife(sums(design.cluster, influence), sums(design.cluster, weight))
     independent, _ = jackknife(sums(design.unit, influence), sums(design.unit, weight))
-    return student("speakers", max(variance, independent), freedom)
+    return student("speakers", max(variance, independent, least), freedom)
 
 
 def rater_errors(design: Design, influence: Floats, order: int, source: str = "raters") -> Floats:
@@ -92,9 +93,18 @@ def coefficient_draws(
     if value > 1 - 1e-9:
         # No disagreement shows, but some may lie in clusters not yet heard (Jeffreys's interval).
         return 1 - np.square(_normal("speakers")) / np.count_nonzero(sums(design.cluster, weight))
-    errors = bias + speaker_errors(design, pairs + singles, weight)
+    errors = bias + speaker_errors(design, pairs + singles, weight, _least_variance(design, value))
     errors += rater_errors(design, 2 * pairs + singles, order=2)
     return bounded(value, errors, floor=-1 / max(float(design.company.mean()) - 1, 1))
+
+
+def _least_variance(design: Design, value: float) -> float:
+    """Fisher's variance of an intraclass correlation, where too few units show their own."""
+    sizes = design.per_unit[design.per_unit > 1]
+    if not 1 < len(sizes) < _FEW_UNITS:
+        return 0
+    k, rho = float(sizes.mean()), max(value, 0)
+    return 2 * ((1 - rho) * (1 + (k - 1) * rho)) ** 2 / (k * (k - 1) * (len(sizes) - 1))
 
 
 def bounded(value: float, errors: Floats, floor: float = -1) -> Floats:

@@ -241,3 +241,12 @@ def test_intervals_widen_when_sentences_share_a_speaker():
     )
     assert clustered.value == apart.value
     assert clustered.high - clustered.low > 2 * (apart.high - apart.low)
+
+
+def test_a_handful_of_nearly_equal_scores_gives_no_narrow_interval():
+    scores = [0, 0, 0, 0, 0, 0, 0, 1, 0, 0.67]
+    ratings = pd.DataFrame(
+        {"rater": [*"ab"] * 5, "stimulus": sorted([*"vwxyz"] * 2), "score": scores}
+    )
+    found = analyse(ratings).results[0].coefficients["alpha"]
+    assert found.high - found.low > 1
