@@ -68,9 +68,7 @@ def rules_from(rows: list[dict[str, Any]]) -> list[TierRule]:
 
 
 class AssignmentForm(forms.Form):
-    annotators = forms.ModelMultipleChoiceField(
-        Annotator.objects.none(), widget=forms.CheckboxSelectMultiple
-    )
+    annotators = forms.TypedMultipleChoiceField(coerce=int, widget=forms.CheckboxSelectMultiple)
     count = forms.IntegerField(
         label="Recordings",
         min_value=1,
@@ -94,9 +92,13 @@ class AssignmentForm(forms.Form):
     )
 
     def __init__(self, study: Study, data: Any = None) -> None:
-        people = study.annotators.filter(kind=Annotator.Kind.PERSON)
-        super().__init__(data, initial={"annotators": people.filter(simulated=False)})
-        self.fields["annotators"].queryset = people  # type: ignore[attr-defined]
+        self.people = {one.id: one for one in study.annotators.filter(kind=Annotator.Kind.PERSON)}
+        real = [one.id for one in self.people.values() if not one.simulated]
+        super().__init__(data, initial={"annotators": real})
+        self.fields["annotators"].choices = list(self.people.items())  # type: ignore[attr-defined]
+
+    def clean_annotators(self) -> list[Annotator]:
+        return [one for one in self.people.values() if one.id in self.cleaned_data["annotators"]]
 
 
 class ManyFilesInput(forms.FileInput):

@@ -22,8 +22,7 @@ MAX_TEXT = 5000
 REST = timedelta(minutes=10)
 State = Trial.State
 
-_ANSWER = """INSERT INTO experiments_answer (trial_id, question_id, revision, score, text)
-    VALUES (%s, %s, %s, %s, %s)"""
+_ANSWERS = "INSERT INTO experiments_answer (trial_id, question_id, revision, score, text) VALUES "
 _OUTCOME = (
     "state",
     "revision",
@@ -76,7 +75,7 @@ def submit(rater: Rater, submission: Submission) -> bool:
         if not rater.preview:
             if trial.passed is False or submission.revision:
                 apply_rules(rater)
-            announce(Topic.RATINGS, rater.study_id)
+            announce(Topic.RATINGS, rater.study_id, source=rater.id)
     return True
 
 
@@ -106,13 +105,17 @@ def _is_new(rater: Rater, trial: Trial, submission: Submission) -> bool:
 
 
 def _store_answers(trial: Trial, questions: list[Question], submission: Submission) -> None:
+    if not questions:
+        raise InputError("This study has no question to answer.")
     if not submission.plays:
         raise InputError("The recording must be played before it is judged.")
     scores = {}
+    values: list[object] = []
     for question in questions:
         score, text = _score_and_text(trial, question, submission.answers.get(question.key))
-        execute(_ANSWER, trial.id, question.id, submission.revision, score, text)
+        values += [trial.id, question.id, submission.revision, score, text]
         scores[question.key] = score
+    execute(_ANSWERS + ", ".join(["(%s, %s, %s, %s, %s)"] * len(questions)), *values)
     trial.state, trial.revision = State.ANSWERED, submission.revision
     trial.passed = mark(trial, questions, scores)
 

@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
@@ -36,13 +37,18 @@ def _unleased() -> QuerySet[Job]:
 
 def relay_changes() -> None:
     """Turn announced changes into requests for the jobs that follow them."""
+    changed: defaultdict[int, list[Job]] = defaultdict(list)
     for change in Job.objects.filter(PENDING, kind__in=[topic.value for topic in Topic]):
-        with transaction.atomic():
+        changed[change.study_id].append(change)
+    for study_id, changes in changed.items():
+        topics = {change.kind for change in changes}
+        # Requested before they are settled: a crash in between only repeats the work.
+        for name, kind in kinds().items():
+            if topics.intersection(kind.follows):
+                request(name, study_id)
+        for change in changes:
             unsettled = Job.objects.filter(id=change.id, settled__lt=change.owed)
-            if unsettled.update(settled=change.owed, owed_since=None):
-                for name, kind in kinds().items():
-                    if change.kind in kind.follows:
-                        request(name, change.study_id)
+            unsettled.update(settled=change.owed, owed_since=None)
 
 
 def due_jobs(queue: Queue) -> list[Job]:

@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from django.db import connection
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
@@ -18,6 +19,7 @@ class Topic(StrEnum):
     LAYERS = "changed.layers"  # pre-fills, submitted layers, label sets
 
 
+_ROWS_A_TOPIC = 16
 PENDING = Q(owed__gt=F("settled"))
 
 # One statement, because every answer runs it and two first requests may race.
@@ -37,12 +39,14 @@ def request(kind: str, study_id: int, key: str = "") -> None:
     execute(_REQUEST, study_id, kind, key, now, now)
 
 
-def announce(topic: Topic, study_id: int) -> None:
-    """Owe a run of every job that follows the topic.
+def announce(topic: Topic, study_id: int, source: int = 0) -> None:
+    """Owe a run of every job that follows the topic. Call it last in its transaction.
 
-    Call it last in its transaction: on PostgreSQL the study's raters wait for the same row.
+    On PostgreSQL the row stays locked until the commit is on disk, so announcers who come in
+    crowds give their own number as `source`, which spreads them over several rows.
     """
-    request(topic.value, study_id)
+    rows = _ROWS_A_TOPIC if connection.vendor == "postgresql" else 1
+    request(topic.value, study_id, str(source % rows))
 
 
 def is_pending(study: Study, *kinds: str) -> bool:
