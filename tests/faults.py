@@ -1,7 +1,6 @@
 """Keeps simulated raters and annotators working on a real site while its parts are broken."""
 
 import json
-import os
 import secrets
 import shutil
 import subprocess
@@ -27,10 +26,11 @@ LONGEST_SECONDS = 3600
 
 @contextmanager
 def small_disk():
-    if os.geteuid():
-        needs.missing("root, to mount a disk that can be filled,")
     folder = Path(tempfile.mkdtemp(prefix="earpanel-disk-"))
-    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=400m", "none", folder], check=True)
+    mount = [needs.program("mount"), "-t", "tmpfs", "-o", "size=400m", "none", folder]
+    if subprocess.run(mount, capture_output=True).returncode:
+        folder.rmdir()
+        needs.missing("The right to mount a disk that can be filled")
     try:
         yield folder
     finally:
@@ -166,7 +166,10 @@ class Harness:
         self.child("web").kill()
 
     def kill_web_process(self):
-        self.random.choice(self.child("web").children()).kill()
+        children = self.child("web").children()
+        self.random.choice(
+            [c for c in children if "resource_tracker" not in c.cmdline()[-1]]
+        ).kill()
 
     def kill_worker_in_mid_task(self):
         worker = self.child("worker", "quick")
