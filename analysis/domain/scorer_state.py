@@ -12,7 +12,7 @@ from analysis.scoring.limits import FEWEST_SPEAKERS, lack_of_speakers
 from annotation.domain.prefills import annotatable_stimuli
 from experiments.domain.jobs import PENDING, failed_jobs
 from experiments.domain.ratings import rated_trials, valid_raters
-from experiments.models import Stimulus, Study
+from experiments.models import Stimulus, Study, Trial
 
 
 @dataclass(frozen=True)
@@ -24,11 +24,14 @@ class Activity:
     total: int = 0
 
 
+def _scored_trials(study: Study) -> QuerySet[Trial]:
+    return rated_trials(valid_raters(study)).filter(answers__score__isnull=False)
+
+
 def is_rated(study: Study) -> Q:
     """A condition on stimuli: a score that counts has been given."""
-    trials = rated_trials(valid_raters(study)).filter(answers__score__isnull=False)
     # As a correlated subquery, SQLite would look every rater up for every stimulus.
-    return Q(id__in=trials.values("stimulus"))
+    return Q(id__in=_scored_trials(study).values("stimulus"))
 
 
 def unmet_need(study: Study) -> str:
@@ -42,7 +45,10 @@ def unmet_need(study: Study) -> str:
             "A scorer must be tested on speakers it has not heard, and the recordings name none. "
             "Import their table again with a column “speaker”."
         )
-    rated = named.filter(is_rated(study)).values("speaker").distinct()
+    heard = _scored_trials(study).filter(
+        stimulus__audio__isnull=False, stimulus__speaker__isnull=False
+    )
+    rated = heard.values("stimulus__speaker").distinct()
     return lack_of_speakers(rated[:FEWEST_SPEAKERS].count())
 
 
