@@ -9,8 +9,9 @@ from annotation.domain.revisions import check_size
 from annotation.formats import editable
 from annotation.models import Prefill, Scheme
 from annotation.tiers import Annotation, to_json
+from experiments.domain.studies import ratable_stimuli
 from experiments.errors import InputError
-from experiments.models import Audio, Role, Stimulus, Study
+from experiments.models import Audio, Stimulus, Study
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class PrefillProgress:
 
 
 def annotatable_stimuli(study: Study) -> QuerySet[Stimulus]:
-    return study.stimuli.filter(role=Role.TEST).exclude(audio=None)
+    return ratable_stimuli(study)
 
 
 def recording_of(stimulus: Stimulus) -> Audio:

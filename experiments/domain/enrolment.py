@@ -9,7 +9,6 @@ from typing import Any, Literal
 from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
 
 from experiments.domain.dealing import open_places
 from experiments.domain.questionnaire import outcome
@@ -17,7 +16,7 @@ from experiments.domain.studies import lock_study, obstacles_to_opening
 from experiments.domain.wording import consent_text
 from experiments.errors import InputError
 from experiments.models import Consent, Group, Rater, Study
-from experiments.models.links import new_nonce
+from experiments.models.links import form_nonce, new_nonce
 
 Stage = Rater.Stage
 Refusal = Literal["not_open", "closed", "full", "invitation_only", "no_id", "taken"]
@@ -52,7 +51,7 @@ def consent_digest(group: Group) -> str:
 def enrol(group: Group, form_key: str, participant: str = "") -> Rater:
     """Admit a rater who has consented. The same `form_key` again, as from a double click, gives
     the same rater."""
-    nonce = salted_hmac("enrolment", form_key).hexdigest()[:16]
+    nonce = form_nonce("enrolment", form_key)
     again = group.study.raters.filter(nonce=nonce, participant=participant)
     try:
         check_admission(group, participant)

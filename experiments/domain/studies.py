@@ -12,11 +12,13 @@ from experiments.domain.files import ROOT, delete_folder
 from experiments.domain.jobs import Topic, announce
 from experiments.domain.presets import DEFAULT_PRESET, default_texts, preset_questions
 from experiments.errors import InputError
-from experiments.models import Answer, Group, Member, Question, Rater, Role, Study, Trial
+from experiments.models import Answer, Group, Member, Question, Rater, Role, Stimulus, Study, Trial
 
 DEFAULT_GROUP = "listeners"
 # What raters hear, and how, cannot change under their answers.
 FIXED_ONCE_RATED = ("match_loudness", "hear_to_end", "max_plays", "seed")
+# Annotates a study or a group with its real raters who have answered.
+RATER_COUNT = models.Count("raters", filter=models.Q(raters__preview=False, raters__done__gt=0))
 
 
 def save_valid(row: models.Model) -> None:
@@ -104,8 +106,13 @@ def update_study(study: Study, values: dict[str, Any]) -> Study:
     return study
 
 
+def ratable_stimuli(study: Study) -> models.QuerySet[Stimulus]:
+    """The test items that have a recording."""
+    return study.stimuli.filter(role=Role.TEST).exclude(audio=None)
+
+
 def obstacles_to_opening(study: Study) -> list[str]:
-    playable = study.stimuli.filter(role=Role.TEST).exclude(audio=None)
+    playable = ratable_stimuli(study)
     obstacles = []
     if not playable.exists():
         obstacles.append("Add recordings first.")

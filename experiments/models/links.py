@@ -11,6 +11,11 @@ def new_nonce() -> str:
     return secrets.token_hex(8)
 
 
+def form_nonce(purpose: str, form_key: str) -> str:
+    """The same nonce for a form that is sent twice. The database does not reveal its key."""
+    return salted_hmac(purpose, form_key).hexdigest()[:16]
+
+
 def token_id(token: str) -> int:
     """The id that a token claims, or 0, which no row has."""
     number = token.partition("-")[0]

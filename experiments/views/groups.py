@@ -7,20 +7,20 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count, Q
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from experiments.domain import groups
 from experiments.domain.audit import record
-from experiments.domain.dealing import playable
 from experiments.domain.enrolment import invite, start_preview
 from experiments.domain.erasure import withdraw
 from experiments.domain.links import personal_link, rater_link
+from experiments.domain.studies import RATER_COUNT, ratable_stimuli
 from experiments.errors import InputError
 from experiments.forms.groups import GroupForm, InvitationsForm, WordingForm
-from experiments.models import Group, Rater, Role, Study, Trial
+from experiments.models import Group, Rater, Study, Trial
 from experiments.views.access import View, study_view
 from experiments.views.forms import accepted, status_of
 
@@ -42,11 +42,10 @@ def group_page(request: HttpRequest, group: Group, name: str, **context: Any) ->
 
 @study_view
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
-    stimuli = playable(study.id).filter(role=Role.TEST).count()
-    begun = Count("raters", filter=Q(raters__preview=False, raters__done__gt=0))
+    stimuli = ratable_stimuli(study).count()
     rows = [
         (group, group.target and max(group.target, ceil(group.target * stimuli / group.share)))
-        for group in study.groups.annotate(rater_count=begun).order_by("id")
+        for group in study.groups.annotate(rater_count=RATER_COUNT).order_by("id")
     ]
     return render(request, "groups/list.html", {"study": study, "rows": rows, "stimuli": stimuli})
 

@@ -2,7 +2,6 @@
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_required
-from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -10,10 +9,15 @@ from django.views.decorators.http import require_POST
 from experiments.domain.jobs import failed_jobs, retry
 from experiments.domain.links import rater_link
 from experiments.domain.members import visible_studies
-from experiments.domain.studies import obstacles_to_opening, set_status
+from experiments.domain.studies import (
+    RATER_COUNT,
+    obstacles_to_opening,
+    ratable_stimuli,
+    set_status,
+)
 from experiments.errors import InputError
 from experiments.forms.studies import NewStudyForm
-from experiments.models import Role, Study
+from experiments.models import Study
 from experiments.views.access import account, study_view
 from experiments.views.forms import status_of
 
@@ -21,8 +25,7 @@ from experiments.views.forms import status_of
 def home(request: HttpRequest) -> HttpResponse:
     if not request.user.is_authenticated:
         return render(request, "studies/welcome.html")
-    raters = Count("raters", filter=Q(raters__preview=False, raters__done__gt=0))
-    studies = visible_studies(request.user).annotate(rater_count=raters).order_by("-id")
+    studies = visible_studies(request.user).annotate(rater_count=RATER_COUNT).order_by("-id")
     return render(request, "studies/list.html", {"studies": studies})
 
 
@@ -39,11 +42,10 @@ def new_study(request: HttpRequest) -> HttpResponse:
 
 @study_view
 def overview(request: HttpRequest, study: Study) -> HttpResponse:
-    begun = Q(raters__preview=False, raters__done__gt=0)
-    groups = study.groups.annotate(rater_count=Count("raters", filter=begun)).order_by("id")
+    groups = study.groups.annotate(rater_count=RATER_COUNT).order_by("id")
     context = {
         "study": study,
-        "recordings": study.stimuli.filter(role=Role.TEST).exclude(audio=None).count(),
+        "recordings": ratable_stimuli(study).count(),
         "questions": study.questions.filter(asked=True),
         "groups": [(group, rater_link(group, request)) for group in groups],
         "rater_count": sum(group.rater_count for group in groups),

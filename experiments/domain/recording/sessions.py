@@ -5,7 +5,6 @@ from itertools import count
 from django.db import transaction
 from django.db.models import Count, F, Q
 from django.db.models.functions import Greatest
-from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext
 
 from experiments.domain.audio import delete_unused_audio
@@ -14,6 +13,7 @@ from experiments.domain.erasure import forget_derived
 from experiments.domain.jobs import Topic, announce
 from experiments.domain.studies import lock_study
 from experiments.models import Rater, Speaker, Study, Trial
+from experiments.models.links import form_nonce
 from experiments.models.recordings import Session, SpeakerGroup
 
 DELETED = "deleted a speaker"
@@ -39,7 +39,7 @@ def admits_speakers(group: SpeakerGroup) -> bool:
 def enrol_speaker(group: SpeakerGroup, form_key: str, first_language: str, cefr: str) -> Session:
     """The same `form_key` again, as from a double click, gives the same session."""
     study = lock_study(group.study_id)
-    nonce = salted_hmac("speaker's enrolment", form_key).hexdigest()[:16]
+    nonce = form_nonce("speaker's enrolment", form_key)
     if session := group.sessions.filter(nonce=nonce).first():
         return session
     # Numbered past withdrawn speakers too, so that an id in an earlier export stays theirs.
